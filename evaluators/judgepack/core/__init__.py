@@ -1,0 +1,1 @@
+"""The words that every other layer uses: cases, rubrics, configuration, results and errors."""

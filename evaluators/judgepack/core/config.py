@@ -1,0 +1,127 @@
+"""Find and read judgepack.yaml, with the environment laid over it."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import Field
+
+from judgepack.core.document import Document, Settings
+from judgepack.core.endpoint import JudgeSettings
+from judgepack.core.errors import suggest
+from judgepack.core.rubric import Names, Rubric, Sentence, Share
+from judgepack.core.rubric_loader import RubricLoader
+
+FILE_NAME = "judgepack.yaml"
+_OFF = ("off", "false", "0")
+
+
+class ConfigFile(Settings):
+    """The top level of judgepack.yaml."""
+
+    judge: JudgeSettings = Field(default_factory=JudgeSettings)
+    rubric: Any = None
+    rubrics: dict[str, Any] = Field(default_factory=dict)
+    store: str | Literal[False] = ".judgepack/store.sqlite"
+
+
+class RubricChoice(Settings):
+    """How one assert, metric or command departs from the config's main rubric."""
+
+    rubric: Any = None
+    """A name, a path or a rubric written in place."""
+    dimensions: Names | None = None
+    """Keep only these."""
+    criteria: Sentence | tuple[Sentence, ...] | dict[Sentence, Sentence] = ()
+    threshold: Share | None = None
+
+
+@dataclass(frozen=True)
+class Config:
+    """Everything that a run needs to know. Use `dataclasses.replace` to vary it."""
+
+    path: Path | None
+    folder: Path
+    """What relative paths start from."""
+    judge: JudgeSettings
+    rubric: Rubric
+    loader: RubricLoader
+    store: Path
+    use_store: bool = True
+    refresh: bool = False
+    """Ask the judge again, whatever the store holds."""
+    run: str | None = None
+    """A name that the processes of one run share, and with it their request budget."""
+
+    @classmethod
+    def load(cls, path: str | Path | None = None, *, near: Path | None = None) -> "Config":
+        """Read the config at `path`, or the one found from `near` or the working directory."""
+        found = find_config(path, near)
+        folder = found.parent if found else (near or Path()).absolute()
+        document = Document.read(found) if found else Document(FILE_NAME, folder=folder)
+        file = document.validate(ConfigFile, document.data or {})
+
+        loader = RubricLoader(document, file.rubrics)
+        for name in file.rubrics:
+            loader.load(name, document, ("rubrics", name))
+        main = "default" if file.rubric is None else file.rubric
+
+        store = os.environ.get("JUDGEPACK_STORE", "")
+        named_by_environment = store and store.lower() not in _OFF
+        return cls(
+            path=found,
+            folder=folder,
+            judge=_with_environment(file.judge),
+            rubric=loader.load(main, document, ("rubric",)),
+            loader=loader,
+            store=Path(store).expanduser().absolute()
+            if named_by_environment
+            else folder / Path(file.store or ConfigFile.model_fields["store"].default).expanduser(),
+            use_store=bool(named_by_environment or (file.store and not store)),
+            refresh=os.environ.get("JUDGEPACK_REFRESH", "").lower() not in ("", *_OFF),
+            run=os.environ.get("JUDGEPACK_RUN") or None,
+        )
+
+    def choose(self, options: Mapping[str, Any], source: str = "the options") -> Rubric:
+        """The rubric that `RubricChoice` options describe. Errors name them as `source`."""
+        given = {key: value for key, value in options.items() if value is not None}
+        if not given:
+            return self.rubric
+        document = Document(source, folder=self.folder)
+        choice = document.validate(RubricChoice, given)
+        rubric = self.rubric
+        if choice.rubric is not None:
+            rubric = self.loader.load(choice.rubric, document, ("rubric",))
+
+        dimensions: dict[str, Any] = {}
+        if choice.dimensions is not None:
+            for name in choice.dimensions:
+                if name not in rubric.dimensions:
+                    hint = suggest(name, rubric.dimensions)
+                    raise document.error(["dimensions"], f"There is no '{name}'. {hint}")
+            dimensions = {name: None for name in rubric.dimensions if name not in choice.dimensions}
+        threshold = rubric.threshold if choice.threshold is None else choice.threshold
+        dimensions |= rubric.criteria_as_dimensions(choice.criteria, threshold)
+        changes = {"threshold": threshold, "dimensions": dimensions}
+        return document.validate(Rubric, rubric.edited(changes))
+
+
+def find_config(path: str | Path | None, near: Path | None) -> Path | None:
+    if named := path or os.environ.get("JUDGEPACK_CONFIG"):
+        return Path(named).expanduser().absolute()
+    for start in filter(None, [near and near.absolute(), Path.cwd()]):
+        for folder in (start, *start.parents):
+            for candidate in (folder / FILE_NAME, folder / "judgepack.yml"):
+                if candidate.is_file():
+                    return candidate
+    return None
+
+
+def _with_environment(judge: JudgeSettings) -> JudgeSettings:
+    for field, variable in [("model", "JUDGE_MODEL"), ("base_url", "JUDGE_BASE_URL")]:
+        if value := os.environ.get(variable, "").strip():
+            settings = judge.model_dump(exclude_unset=True) | {field: value}
+            judge = Document(variable).validate(JudgeSettings, settings)
+    return judge

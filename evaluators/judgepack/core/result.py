@@ -1,0 +1,111 @@
+"""What judging one case gives: a pass, a fail or an error."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, fields
+from typing import Any, Literal
+
+Status = Literal["pass", "fail", "error"]
+
+
+@dataclass(slots=True)
+class Usage:
+    """What some work cost. Stored verdicts cost nothing, and are counted apart."""
+
+    requests: int = 0
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+    unmetered: int = 0
+    """Replies that came without token counts, so that the totals above are too low."""
+    unreadable: int = 0
+    stored: int = 0
+    stored_tokens: int = 0
+    cost: float | None = None
+    """Known only where prices are configured."""
+
+    def add(self, other: "Usage") -> None:
+        for name in _USAGE_FIELDS:
+            if (amount := getattr(other, name)) is not None:
+                setattr(self, name, (getattr(self, name) or 0) + amount)
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+_USAGE_FIELDS = [each.name for each in fields(Usage)]
+
+
+@dataclass(frozen=True, slots=True)
+class Mark:
+    """How a case did on one dimension or check."""
+
+    score: float
+    """On the rubric's scale for a dimension; from 0 to 1 for a check."""
+    reason: str
+    normalised: float
+    """From 0 to 1, as the hosts see it."""
+    passed: bool
+    """It reached its `min`, or the rubric's threshold where it has none."""
+    gate: bool = False
+    votes: tuple[float, ...] = ()
+    """Every score given, lowest first, where there were several."""
+
+    @property
+    def failed_gate(self) -> bool:
+        return self.gate and not self.passed
+
+    def to_json(self) -> dict[str, Any]:
+        row = {"score": self.score, "reason": self.reason}
+        row |= {"normalised": self.normalised, "passed": self.passed, "gate": self.gate}
+        return row | {"votes": list(self.votes)} if self.votes else row
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    """An error has no score and no marks, so it cannot be averaged by accident."""
+
+    id: str | None
+    status: Status
+    signature: str
+    reason: str
+    """The verdict in one line, or the error."""
+    score: float | None = None
+    """From 0 to 1. It is 0 where a gate failed."""
+    mean: float | None = None
+    """The weighted mean, whatever the gates say."""
+    dimensions: Mapping[str, Mark] = field(default_factory=dict)
+    checks: Mapping[str, Mark] = field(default_factory=dict)
+    judgement: str | None = None
+    """What `judgepack show` takes. None while the store is off."""
+    usage: Usage = field(default_factory=Usage, compare=False)
+
+    @property
+    def passed(self) -> bool:
+        return self.status == "pass"
+
+    @property
+    def error(self) -> str | None:
+        return self.reason if self.status == "error" else None
+
+    @property
+    def marks(self) -> dict[str, Mark]:
+        return {**self.dimensions, **self.checks}
+
+    def explain(self) -> str:
+        """The verdict and every reason behind it, as both hosts show it."""
+        lines = [f"{name} {mark.score:.3g}: {mark.reason}" for name, mark in self.marks.items()]
+        trail = [f"(judgepack show {self.judgement})"] if self.judgement else []
+        return "\n".join([self.reason, *lines, *trail])
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "id": self.id,
+            "status": self.status,
+            "score": self.score,
+            "mean": self.mean,
+            "reason": self.reason,
+            "dimensions": {name: mark.to_json() for name, mark in self.dimensions.items()},
+            "checks": {name: mark.to_json() for name, mark in self.checks.items()},
+            "error": self.error,
+            "signature": self.signature,
+            "judgement": self.judgement,
+        }

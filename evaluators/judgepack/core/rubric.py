@@ -1,0 +1,191 @@
+"""The definition of a good answer."""
+
+import math
+import unicodedata
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import Annotated, Any, Literal, NamedTuple, Self
+
+from pydantic import BeforeValidator, Field, StringConstraints, model_validator
+
+from judgepack.core.case import Case, Passages, Text
+from judgepack.core.document import Settings, problem
+from judgepack.core.errors import suggest
+from judgepack.core.text import count_han, digest
+
+Sentence = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+Share = Annotated[float, Field(ge=0, le=1)]
+
+
+def _listed(value: Any) -> Any:
+    return [value] if isinstance(value, str) else value
+
+
+def _yes_no_as_number(value: Any) -> Any:
+    return {"yes": 1, "no": 0}.get(value.lower(), value) if isinstance(value, str) else value
+
+
+Names = Annotated[tuple[Sentence, ...], BeforeValidator(_listed)]
+Level = Annotated[int, BeforeValidator(_yes_no_as_number)]
+
+
+def fold(name: str) -> str:
+    """A name without the differences that a judge introduces: case, width and separators."""
+    folded = unicodedata.normalize("NFKC", name).casefold()
+    return "".join(folded.replace("_", " ").replace("-", " ").split())
+
+
+class Scale(NamedTuple):
+    low: int
+    high: int
+
+    def normalise(self, score: float) -> float:
+        return (score - self.low) / (self.high - self.low)
+
+    def holds(self, score: float) -> bool:
+        return self.low <= score <= self.high
+
+
+def _scale(value: Any) -> Any:
+    if value in ("yes/no", [False, True], [True, False]):
+        return Scale(0, 1)
+    pair = isinstance(value, list | tuple) and len(value) == 2
+    if not (pair and all(isinstance(end, int) for end in value) and value[0] < value[1]):
+        raise problem("Give two whole numbers, lowest first, such as [1, 5], or yes/no.")
+    return value
+
+
+class Dimension(Settings):
+    """One quality that the judge scores."""
+
+    description: Sentence
+    anchors: dict[Level, Sentence] = Field(default_factory=dict)
+    """What some of the scores look like."""
+    weight: float = Field(default=1, ge=0)
+    min: Level | None = None
+    """A gate: below it the case fails, whatever the mean."""
+    needs: Names = ()
+    """Fields that a case must have: context, reference or a column of your own."""
+
+
+class Example(Settings):
+    """A scored answer that shows the judge where a line falls."""
+
+    input: Text
+    output: Text
+    context: Passages = ()
+    reference: Passages = ()
+    scores: dict[str, Level] = Field(min_length=1)
+    reason: str = ""
+
+    @property
+    def case(self) -> Case:
+        return Case(
+            input=self.input, output=self.output, context=self.context, reference=self.reference
+        )
+
+
+class PromptLayers(Settings):
+    """Replacements for the built-in layers of the judge's instructions."""
+
+    role: Sentence | None = None
+    criteria: Sentence | None = None
+    format: Sentence | None = None
+
+
+class Rubric(Settings):
+    """What a good answer is."""
+
+    scale: Annotated[Scale, BeforeValidator(_scale)] = Scale(1, 5)
+    threshold: Share = 0.7
+    """The weighted mean, from 0 to 1, that a case must reach."""
+    dimensions: dict[Sentence, Dimension] = Field(default_factory=dict, max_length=100)
+    examples: tuple[Example, ...] = ()
+    language: Literal["en", "zh"] | None = None
+    """The language of the instructions. By default, that of the descriptions."""
+    prompt: PromptLayers = Field(default_factory=PromptLayers)
+
+    @model_validator(mode="after")
+    def _check_dimensions(self) -> Self:
+        if not self.dimensions:
+            raise problem("A rubric needs at least one entry under 'dimensions'.")
+        seen: dict[str, str] = {}
+        for name, dimension in self.dimensions.items():
+            if (twin := seen.setdefault(fold(name), name)) != name:
+                raise problem(f"Too much like '{twin}' for a judge. Rename it.", "dimensions", name)
+            for level in dimension.anchors:
+                self._check_level(level, "dimensions", name, "anchors", level)
+            if dimension.min is not None:
+                self._check_level(dimension.min, "dimensions", name, "min")
+        for index, example in enumerate(self.examples):
+            for name, level in example.scores.items():
+                at = ("examples", index, "scores", name)
+                if name not in self.dimensions:
+                    raise problem(f"No such dimension. {suggest(name, self.dimensions)}", *at)
+                self._check_level(level, *at)
+        if not any(part.weight or part.min is not None for part in self.dimensions.values()):
+            raise problem("Every case would pass. Give something a 'weight' or a 'min'.")
+        return self
+
+    def _check_level(self, level: int, *at: str | int) -> None:
+        if not self.scale.holds(level):
+            low, high = self.scale
+            raise problem(f"{level} is off the scale. Use {low} to {high}, or set 'scale'.", *at)
+
+    @cached_property
+    def hash(self) -> str:
+        # Defaults are left out, so that a new setting does not change the hash of old rubrics.
+        return digest(self.model_dump(exclude_defaults=True, serialize_as_any=True), 12)
+
+    @cached_property
+    def prompt_language(self) -> str:
+        text = "".join(dimension.description for dimension in self.dimensions.values())
+        return self.language or ("zh" if 4 * count_han(text) > len(text) else "en")
+
+    @cached_property
+    def shown_fields(self) -> tuple[str, ...]:
+        """What the judge sees beside the answer, wherever a case has it."""
+        needed = [field for dimension in self.dimensions.values() for field in dimension.needs]
+        fields = dict.fromkeys(["input", "context", "reference", *needed])
+        return tuple(field for field in fields if field != "output")
+
+    def require_fields(self, case: Case) -> None:
+        if self.dimensions:
+            case.require(["input"], "the judge")
+        for name, dimension in self.dimensions.items():
+            case.require((field for field in dimension.needs if field != "output"), f"'{name}'")
+
+    def edited(self, changes: Mapping[str, Any]) -> dict[str, Any]:
+        """This rubric's settings with changes laid over them. A null removes an entry."""
+        merged = _overlay(self.model_dump(exclude_unset=True, serialize_as_any=True), changes)
+        if "examples" not in changes and isinstance(kept := merged.get("dimensions"), Mapping):
+            merged["examples"] = [
+                {**example, "scores": scores}
+                for example in merged.get("examples", ())
+                if (scores := {k: v for k, v in example["scores"].items() if k in kept})
+            ]
+        return merged
+
+    def criteria_as_dimensions(
+        self, criteria: str | Sequence[str] | Mapping[str, str], threshold: float
+    ) -> dict[str, Any]:
+        """Plain sentences as gates, so that good marks elsewhere cannot hide a missed one."""
+        if not isinstance(criteria, Mapping):
+            sentences = _listed(criteria)
+            numbered = {f"criterion_{n}": text for n, text in enumerate(sentences, 1)}
+            criteria = numbered if len(sentences) != 1 else {"criterion": sentences[0]}
+        low, high = self.scale
+        gate = math.ceil(round(low + threshold * (high - low), 9))
+        return {name: {"description": text, "min": gate} for name, text in criteria.items()}
+
+
+def _overlay(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    merged = dict(base)
+    for key, value in changes.items():
+        if value is None and key in base:
+            del merged[key]
+        elif key != "anchors" and isinstance(value, Mapping) and isinstance(base.get(key), Mapping):
+            merged[key] = _overlay(base[key], value)
+        else:
+            merged[key] = value
+    return merged
