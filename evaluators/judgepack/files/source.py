@@ -1,8 +1,15 @@
 """A file to read, with what its owner has told us about it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
+
+from judgepack.core.errors import InputError
+
+MAX_FIELD = 10_000_000
+MAX_LINE = 50_000_000
+MAX_DEPTH = 200
 
 
 @dataclass(frozen=True)
@@ -16,3 +23,34 @@ class Source:
     @classmethod
     def of(cls, source: "Source | str | Path") -> "Source":
         return source if isinstance(source, Source) else cls(Path(source))
+
+    def error(self, message: str, line: int | None = None, unit: str = "line") -> InputError:
+        return InputError(f"{self.path}{f', {unit} {line}' if line else ''}: {message}")
+
+    def lines(self, longest: int = MAX_LINE) -> Iterator[str]:
+        """The text, with every kind of line end as a line feed."""
+        try:
+            with self.path.open(encoding=self.encoding or "utf-8") as file:
+                for number, line in enumerate(iter(partial(file.readline, longest + 1), ""), 1):
+                    if len(line) > longest:
+                        message = f"longer than the limit of {longest:,} characters. Split it."
+                        raise self.error(message, number)
+                    yield line.removeprefix("\ufeff") if number == 1 else line
+        except LookupError:
+            raise self.error(f"'{self.encoding}' is no encoding. {_ENCODINGS}") from None
+        except UnicodeError:
+            raise self.error(f"not {self.encoding or 'UTF-8'} text. {_ENCODINGS}") from None
+
+    def refuse_over(self, limit: int, size: int) -> None:
+        """For the formats that are held in memory whole."""
+        if size > limit:
+            raise self.error(
+                f"over the limit of {limit // 10**6:,} MB for this format. "
+                "Save it as JSON Lines or CSV, which have none."
+            )
+
+
+_ENCODINGS = (
+    "Save it as UTF-8, or name its encoding: --encoding gb18030 for Chinese Excel, "
+    "cp1252 for Western Excel, utf-16 for 'Unicode text'."
+)

@@ -1,34 +1,165 @@
-"""Write files that appear whole or not at all."""
+"""Write files that appear whole or not at all, and never in place of an input."""
 
+import csv
+import errno
 import json
+import math
 import os
-from collections.abc import Iterable, Iterator, Mapping
+import shutil
+import tempfile
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from judgepack.core.errors import InputError
+from judgepack.core.text import as_text
+from judgepack.files.sheets import guard
 from judgepack.files.source import Source
+from judgepack.files.values import flatten
+
+Inputs = Iterable[Source | str | Path]
+Rows = Iterable[dict[str, Any]]
+
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 @contextmanager
-def replacing(path: str | Path, *, inputs: Iterable[Source | str | Path] = ()) -> Iterator[Path]:
-    path = Path(path)
-    if any(Source.of(source).path.resolve() == path.resolve() for source in inputs):
-        raise InputError(f"{path}: this file is an input. Write to another path.")
-    draft = path.with_name(f".{os.getpid()}.{path.name}")
+def replacing(path: str | Path, *, inputs: Inputs = ()) -> Iterator[Path]:
+    """Yield a draft with the same suffix, which becomes `path` if the block succeeds."""
+    target = Path(os.path.realpath(path))
+    draft = target.with_name(f".{target.stem[:40]}.{os.urandom(4).hex()}.part{Path(path).suffix}")
+    in_block = False
     try:
-        yield draft
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+        replaces = target.exists()
+        if replaces:
+            _check_replaceable(Path(path), inputs)
+        draft.touch(exist_ok=False)
+        try:
+            if replaces:
+                shutil.copymode(target, draft)
+            in_block = True
+            yield draft
+            in_block = False
+            with draft.open("rb+") as file:
+                os.fsync(file.fileno())
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        if in_block and error.errno not in _NO_ROOM:
+            raise
+        fix = "Create its folder" if error.errno == errno.ENOENT else "Fix that"
+        raise InputError(
+            f"{path}: cannot be written ({error.strerror}). {fix}, or choose another path."
+        ) from None
 
 
-def write_rows(
-    path: str | Path,
-    rows: Iterable[Mapping[str, Any]],
-    *,
-    inputs: Iterable[Source | str | Path] = (),
-) -> None:
-    with replacing(path, inputs=inputs) as draft, draft.open("w", encoding="utf-8") as file:
-        file.writelines(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
+def _check_replaceable(path: Path, inputs: Inputs) -> None:
+    for source in map(Source.of, inputs):
+        if source.path.exists() and path.samefile(source.path):
+            raise InputError(f"{path}: would replace the input {source.path}. Choose another path.")
+    if not path.is_file():
+        raise InputError(f"{path}: a folder or a device. Give the path of a file.")
+    # Fails for a read-only file, and on Windows for one that Excel has open.
+    path.open("rb+").close()
+
+
+def write_rows(path: str | Path, rows: Iterable[Mapping[str, Any]], *, inputs: Inputs = ()) -> None:
+    """Write in the format of the suffix. A bad path is refused before the first row is taken."""
+    if (write := _WRITERS.get(Path(path).suffix.lower())) is None:
+        raise InputError(f"{path}: end the name in .jsonl, .json, .yaml, .csv, .tsv or .xlsx.")
+    with replacing(path, inputs=inputs) as draft:
+        try:
+            write(draft, map(_plain, rows))
+        except OverflowError as error:
+            raise InputError(f"{path}: {error}. Write .csv or .jsonl instead.") from None
+
+
+def _plain(value: Any) -> Any:
+    """The value as strict JSON can hold it."""
+    if isinstance(value, Mapping):
+        return {as_text(str(key)): _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    if isinstance(value, float):
+        return float(value) if math.isfinite(value) else None
+    if hasattr(value, "tolist"):
+        return _plain(value.tolist())
+    return value if value is None or isinstance(value, int) else as_text(str(value))
+
+
+def _write_json_lines(path: Path, rows: Rows) -> None:
+    with path.open("w", encoding="utf-8", newline="\n") as file:
+        file.writelines(as_text(row) + "\n" for row in rows)
+
+
+def _write_json(path: Path, rows: Rows) -> None:
+    with path.open("w", encoding="utf-8", newline="\n") as file:
+        file.write("[")
+        file.writelines((",\n" if at else "\n") + as_text(row) for at, row in enumerate(rows))
+        file.write("\n]\n")
+
+
+def _write_yaml(path: Path, rows: Rows) -> None:
+    from judgepack.files.yaml_data import dump
+
+    with path.open("w", encoding="utf-8", newline="\n") as file:
+        for row in rows:
+            dump([row], file)
+        if not file.tell():
+            dump([], file)
+
+
+def _write_delimited(path: Path, rows: Rows, delimiter: str) -> None:
+    # Without the byte-order mark, Excel takes the text for the local code page.
+    with path.open("w", encoding="utf-8-sig", newline="") as file:
+        csv.writer(file, delimiter=delimiter).writerows(
+            map(_delimited_cell, row) for row in _table(rows, path.parent)
+        )
+
+
+def _delimited_cell(value: Any) -> Any:
+    if isinstance(value, bool):
+        return as_text(value)
+    return guard(value) if isinstance(value, str) else value
+
+
+def _write_xlsx(path: Path, rows: Rows) -> None:
+    from judgepack.files import xlsx
+
+    xlsx.write(path, _table(rows, path.parent))
+
+
+def _table(rows: Rows, folder: Path) -> Iterator[list[Any]]:
+    """A header and the rows under it. They wait on disk, as the last may bring a new column."""
+    filled: dict[str, bool] = {}
+    with tempfile.TemporaryFile("w+", encoding="utf-8", dir=folder) as waiting:
+        for row in rows:
+            cells = {
+                name: json.dumps(value, ensure_ascii=False) if isinstance(value, list) else value
+                for name, value in flatten(row)
+            }
+            for name, value in cells.items():
+                filled[name] = filled.get(name) or value is not None
+            waiting.write(json.dumps(cells) + "\n")
+        # A null where other rows have an object needs no column of its own.
+        groups = {name.partition(".")[0] for name in filled if "." in name}
+        header = [name for name in filled if filled[name] or name not in groups]
+        yield header
+        waiting.seek(0)
+        for cells in map(json.loads, waiting):
+            yield [cells.get(name) for name in header]
+
+
+_WRITERS: dict[str, Callable[[Path, Rows], None]] = {
+    ".jsonl": _write_json_lines,
+    ".ndjson": _write_json_lines,
+    ".json": _write_json,
+    ".yaml": _write_yaml,
+    ".yml": _write_yaml,
+    ".csv": partial(_write_delimited, delimiter=","),
+    ".tsv": partial(_write_delimited, delimiter="\t"),
+    ".xlsx": _write_xlsx,
+}

@@ -1,0 +1,132 @@
+"""Records from CSV, TSV and xlsx. Every cell is text, as it was typed."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import chain, islice
+
+from judgepack.core.errors import InputError
+from judgepack.files import names
+from judgepack.files.records import Record
+from judgepack.files.source import MAX_FIELD, Source
+from judgepack.files.values import quoted
+
+Cells = tuple[int, list[str]]
+"""A line number and the cells that start there."""
+
+_HEADER_WITHIN = 30
+_FORMULA = re.compile(r"['\s]*[-=+@－＝＋＠]")
+
+
+def guard(text: str) -> str:
+    """Text that a spreadsheet will not run as a formula. Reading removes the apostrophe."""
+    return "'" + text if _FORMULA.match(text) else text
+
+
+def _unguard(text: str) -> str:
+    return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
+
+
+def read_delimited(source: Source) -> Iterator[Record]:
+    csv.field_size_limit(MAX_FIELD)
+    delimiters = ",;\t" if source.path.suffix.lower() == ".csv" else "\t,;"
+    heads = {delimiter: _peek(source, delimiter) for delimiter in delimiters}
+    delimiter = max(delimiters, key=lambda each: _fit(heads[each], source))
+    header = _header(heads[delimiter], source)[1]
+    spaced = len(header) > 1 and all(name.startswith(" ") for name in header[1:])
+    return _records(_split(source, delimiter, spaced), source, "line")
+
+
+def read_xlsx(source: Source) -> Iterator[Record]:
+    from judgepack.files.xlsx import open_sheets
+
+    with open_sheets(source) as sheets:
+        # A cover or a page of notes may come before the table.
+        peeked = [(_head(sheet), sheet) for sheet in sheets]
+        head, rest = max(peeked, key=lambda each: _fit(each[0], source), default=([], iter(())))
+        yield from _records(chain(head, rest), source, "row")
+
+
+def _split(source: Source, delimiter: str, spaced: bool = False) -> Iterator[Cells]:
+    reader = csv.reader(source.lines(), delimiter=delimiter, skipinitialspace=spaced, strict=True)
+    line = 1
+    try:
+        for cells in reader:
+            yield line, [_unguard(cell) for cell in cells]
+            line = reader.line_num + 1
+    except csv.Error as error:
+        message = (
+            f"a cell is longer than the limit of {MAX_FIELD:,} characters. Is a quote left open?"
+            if "limit" in str(error)
+            else 'a quote is open or out of place. Quote the whole cell, and write "" inside it.'
+        )
+        raise source.error(message, line) from None
+
+
+def _filled(rows: Iterable[Cells]) -> Iterator[Cells]:
+    return (row for row in rows if any(map(str.strip, row[1])))
+
+
+def _head(rows: Iterable[Cells]) -> list[Cells]:
+    return list(islice(_filled(rows), _HEADER_WITHIN))
+
+
+def _peek(source: Source, delimiter: str) -> list[Cells]:
+    head: list[Cells] = []
+    # A wrong delimiter trips on quotes. A real fault is met again when the file is read.
+    with suppress(InputError):
+        for row in islice(_filled(_split(source, delimiter)), _HEADER_WITHIN):
+            head.append(row)
+    return head
+
+
+def _width(cells: list[str]) -> int:
+    return max((at for at, cell in enumerate(cells, 1) if cell.strip()), default=0)
+
+
+def _known(cells: list[str], source: Source) -> int:
+    """How many of the cells name a field."""
+    mapped = map(names.fold, source.columns.values())
+    known = {"human", *mapped, *chain(*names.CASE.values(), *names.VERDICT.values())}
+    return len(known.intersection(names.fold(cell[:200]) for cell in cells))
+
+
+def _header(head: list[Cells], source: Source) -> Cells:
+    """The row that names most fields, or else the first that is no title."""
+    best = max(head, key=lambda row: _known(row[1], source), default=(0, []))
+    if _known(best[1], source) > 1:
+        return best
+    widths = [_width(cells) for _, cells in head]
+    usual = max(widths, key=Counter(widths).__getitem__, default=0)
+    return next((row for row, width in zip(head, widths, strict=True) if width >= usual), best)
+
+
+def _fit(head: list[Cells], source: Source) -> tuple[int, int]:
+    """How much the rows look like a table of ours."""
+    line, header = _header(head, source)
+    return _known(header, source), _width(header) if head and line == head[0][0] else bool(head)
+
+
+def _records(rows: Iterator[Cells], source: Source, unit: str) -> Iterator[Record]:
+    head = _head(rows)
+    start, header = _header(head, source)
+    columns = [name.strip() or f"column {n}" for n, name in enumerate(header[: _width(header)], 1)]
+    for name, count in Counter(columns).items():
+        if count > 1:
+            raise source.error(f"{count} columns are named {quoted(name)}. Rename.", start, unit)
+    for line, cells in chain(head, _filled(rows)):
+        if line <= start:
+            continue
+        if any(map(str.strip, cells[len(columns) :])):
+            fix = (
+                "Put quotes around text that holds the separator, or name"
+                if unit == "line"
+                else "Name"
+            )
+            message = f"{_width(cells)} cells under {len(columns)} column names. {fix} each column."
+            raise source.error(message, line, unit)
+        # xlsx does not store the empty cells that end a row. In a CSV they were cut off.
+        padding = [""] * (len(columns) - len(cells)) if unit == "row" else []
+        yield dict(zip(columns, cells + padding, strict=False)), line, unit

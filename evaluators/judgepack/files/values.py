@@ -1,0 +1,69 @@
+"""Read numbers, names and lists as people type them into a cell."""
+
+import json
+import math
+import re
+import unicodedata
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from judgepack.core.text import as_text, printable, shorten
+
+_NOTHING = {"", "-", "—", "na", "n/a", "#n/a", "nan", "null", "none", "无"}
+_NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?")
+_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+
+
+def is_blank(value: Any) -> bool:
+    return value is None or value == [] or (isinstance(value, str) and not value.strip())
+
+
+def is_nothing(value: Any) -> bool:
+    """Whether the value is one of the ways to say that there is none, such as n/a."""
+    return value is None or str(value).strip().lower() in _NOTHING
+
+
+def quoted(value: Any) -> str:
+    """A user's value, fit for a message."""
+    return f"'{printable(shorten(as_text(value), 60))}'"
+
+
+def to_number(value: Any, *, small: bool = False) -> float | None:
+    """A finite number, None for a blank or n/a, or a ValueError that says what to write.
+
+    A comma is a decimal comma. 1,234 is refused as ambiguous, unless the number must be `small`.
+    """
+    if is_nothing(value):
+        return None
+    text = unicodedata.normalize("NFKC", str(value)).strip().lower().replace("−", "-")
+    if not small and _THOUSANDS.fullmatch(text):
+        raise ValueError(f"{quoted(value)} is ambiguous. Drop the comma, or write a point.")
+    if _NUMBER.fullmatch(text) and math.isfinite(number := float(text.replace(",", "."))):
+        return number
+    raise ValueError(f"{quoted(value)} is not a number. Write one, or leave it empty.")
+
+
+def to_name(value: Any) -> str | None:
+    """An id or a name, the same whether it was saved as 7, 7.0 or " 7 "."""
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    return None if is_blank(value) else unicodedata.normalize("NFC", as_text(value).strip())
+
+
+def from_json(value: Any) -> Any:
+    """The list or object that a text spells out. Any other value stays as it is."""
+    if isinstance(value, str) and value.lstrip().startswith(("[", "{")):
+        try:
+            return json.loads(value)
+        except (ValueError, RecursionError):
+            pass
+    return value
+
+
+def flatten(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Nested objects as dotted names."""
+    for name, value in values.items():
+        if isinstance(value, Mapping):
+            yield from flatten(value, f"{prefix}{name}.")
+        else:
+            yield f"{prefix}{name}", value
