@@ -1,0 +1,1 @@
+"""Tournaments between systems, and audits of the judge that decides them."""

@@ -1,0 +1,122 @@
+"""What ranking several systems gives."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from itertools import combinations
+from typing import Any, Literal
+
+from judgepack.core.estimate import Estimate
+from judgepack.core.result import Usage
+from judgepack.core.verdict import Verdict
+
+FEW_COMPARISONS = 10
+
+Stop = Literal["decided", "items", "budget"]
+Objection = Literal["errors", "position"]
+
+
+@dataclass(frozen=True, slots=True)
+class Standing:
+    name: str
+    strength: Estimate
+    """Bradley-Terry, as a natural log centred on zero. Its `n` counts items."""
+    win_rate: float
+    elo: float
+    verdicts: int
+    errors: int
+    """Verdicts on this system that the judge failed to give. They are left out."""
+    shown_first: int
+    unbounded: Literal["undefeated", "winless", "one-way"] | None
+    """Set where the data puts no limit on the strength, so that its value is a convention."""
+
+    @property
+    def unevenly_placed(self) -> bool:
+        """Whether it had one position more often than drawing lots would explain."""
+        return (2 * self.shown_first - self.verdicts) ** 2 > 9 * self.verdicts
+
+
+@dataclass(frozen=True, slots=True)
+class Gap:
+    """One system's lead over another."""
+
+    ahead: str
+    behind: str
+    decided: bool
+    more_items: int | None
+    """About how many more items would decide it, if the lead held. None where none is in sight."""
+
+
+@dataclass(frozen=True)
+class Ranking:
+    standings: Sequence[Standing]
+    """Best first."""
+    leads: Sequence[Gap]
+    """The first system against each of the others."""
+    neighbours: Sequence[Gap]
+    win_matrix: Sequence[Sequence[float | None]]
+    """The row's win rate against the column, both in the order of `standings`."""
+    comparisons: Sequence[Sequence[int]]
+    """The items on which the row met the column."""
+    judge: str
+    items: int
+    errors: int
+    self_comparisons: int
+    """Verdicts between a system and itself. They are left out."""
+    verdicts: Sequence[Verdict] = field(repr=False)
+    objection: Objection | None = None
+    """What else could explain a lead that is otherwise decided."""
+    length_controlled: bool = False
+    stop: Stop | None = None
+    """Why an adaptive run ended. None for any other run."""
+    missing: Mapping[str, int] = field(default_factory=dict)
+    """For each system that left items unanswered, how many."""
+    error_messages: Mapping[str, int] = field(default_factory=dict)
+    usage: Usage = field(default_factory=Usage)
+    signature: str | None = None
+
+    @property
+    def winner(self) -> str | None:
+        shown = all(lead.decided for lead in self.leads) and self.objection is None
+        return self.standings[0].name if shown else None
+
+    @property
+    def requests(self) -> int:
+        return self.usage.requests
+
+    @property
+    def sparse_pairs(self) -> list[tuple[str, str, int]]:
+        """The pairs that met on few items or none, and on how many."""
+        return [
+            (ours.name, theirs.name, self.comparisons[row][column])
+            for (row, ours), (column, theirs) in combinations(enumerate(self.standings), 2)
+            if self.comparisons[row][column] < FEW_COMPARISONS
+        ]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "winner": self.winner,
+            "requests": self.requests,
+            "ranking": [
+                asdict(standing)
+                | {
+                    "unevenly_placed": standing.unevenly_placed,
+                    "missing": self.missing.get(standing.name, 0),
+                }
+                for standing in self.standings
+            ],
+            "leads": [asdict(gap) for gap in self.leads],
+            "neighbours": [asdict(gap) for gap in self.neighbours],
+            "objection": self.objection,
+            "win_matrix": self.win_matrix,
+            "sparse_pairs": self.sparse_pairs,
+            "judge": self.judge,
+            "items": self.items,
+            "verdicts": len(self.verdicts),
+            "errors": self.errors,
+            "missing": sum(self.missing.values()),
+            "self_comparisons": self.self_comparisons,
+            "length_controlled": self.length_controlled,
+            "stop": self.stop,
+            "usage": self.usage.to_json(),
+            "signature": self.signature,
+        }

@@ -1,0 +1,150 @@
+"""Rank systems from verdicts, and name a winner only where the evidence carries it."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Literal
+
+import numpy as np
+
+from judgepack.consistency.leaderboard import Gap, Objection, Ranking, Standing, Stop
+from judgepack.consistency.recorded import as_games, length_edge, of_judge
+from judgepack.core.errors import InputError
+from judgepack.core.estimate import Estimate
+from judgepack.core.verdict import Verdict
+from judgepack.stats.betting import Wagers
+from judgepack.stats.bradley_terry import fit_strengths
+from judgepack.stats.clustered import Uncertainty, clustered_uncertainty
+from judgepack.stats.elo import elo_ratings
+from judgepack.stats.games import Games, Ints, groups, tiers
+
+
+def rank_verdicts(
+    verdicts: Iterable[Verdict],
+    *,
+    judge: str | None = None,
+    length_controlled: bool = False,
+    stop: Stop | None = None,
+) -> Ranking:
+    """Rank the systems in one judge's verdicts. Each row is one game.
+
+    `length_controlled` gives the strengths that the systems would have at equal length. `stop`
+    marks the verdicts as those of an adaptive run, whose intervals must survive its looking.
+    """
+    judge, rows = of_judge(verdicts, judge)
+    names, asked = as_games(rows)
+    if length_controlled:
+        asked = replace(asked, edges=(length_edge(rows),))
+    asked = asked.where(asked.first != asked.second)
+    games, lost = asked.where(~np.isnan(asked.score)), asked.where(np.isnan(asked.score))
+    require_connected(names, games)
+
+    fit = fit_strengths(games)
+    evidence = Wagers.on(games, fit.strengths) if stop else clustered_uncertainty(games, fit)
+    order = np.argsort(-fit.strengths.round(9), kind="stable")
+    if stop:  # Its winner is the one that beat each rival, whatever the margins.
+        order = order[np.argsort([not evidence.is_best(s) for s in order], kind="stable")]
+    standings = _standings(names, games, lost, evidence)
+    in_order = np.ix_(order, order)
+    rates = np.where(games.played > 0, games.wins / np.maximum(games.played, 1), np.nan)
+    ranking = Ranking(
+        standings=[standings[system] for system in order],
+        leads=_gaps(names, evidence, np.full_like(order[1:], order[0]), order[1:]),
+        neighbours=_gaps(names, evidence, order[:-1], order[1:]),
+        win_matrix=[
+            [None if math.isnan(r) else r for r in row] for row in rates[in_order].tolist()
+        ],
+        comparisons=games.meetings[0][in_order].astype(int).tolist(),
+        judge=judge,
+        items=int(np.count_nonzero(np.bincount(games.item))),
+        errors=len(lost.score),
+        self_comparisons=len(rows) - len(asked.score),
+        verdicts=rows,
+        length_controlled=length_controlled,
+        stop=stop,
+    )
+    if ranking.winner is None:
+        return ranking
+    return replace(ranking, objection=_objection(ranking, asked, games, order))
+
+
+def require_connected(names: Sequence[str], games: Games) -> None:
+    """Refuse systems that no chain of games links, since nothing puts them on one scale."""
+    if len(names) < 2:
+        raise InputError(f"Ranking takes two systems or more; there is only '{names[0]}'.")
+    labels = groups(games)
+    if labels.any():
+        apart = (np.array(names)[labels == label] for label in np.unique(labels))
+        raise InputError(
+            "No usable comparison links these groups of systems, so they cannot share a ranking: "
+            + "; ".join(f"[{', '.join(group)}]" for group in apart)
+            + ". Compare a system of each group on the same items, or rank the groups apart."
+        )
+
+
+def _standings(
+    names: Sequence[str], games: Games, lost: Games, evidence: Uncertainty | Wagers
+) -> list[Standing]:
+    low, high = evidence.intervals()
+    items, _ = games.system_items
+    won, played = games.wins.sum(axis=1), games.played.sum(axis=1)
+    errors = (lost.table() + lost.table().T).sum(axis=1)
+    shown_first = games.table().sum(axis=1)
+    elo = elo_ratings(games)
+    tier = tiers(games)
+    sizes = np.bincount(tier)
+    # The bulk of the field is the yardstick, if there is one.
+    has_bulk = np.count_nonzero(sizes == sizes.max()) == 1
+    in_bulk = (tier == sizes.argmax()) & has_bulk
+
+    def unbounded(system: int) -> Literal["undefeated", "winless", "one-way"] | None:
+        if in_bulk[system]:
+            return None
+        if won[system] == played[system]:
+            return "undefeated"
+        return "one-way" if won[system] else "winless"
+
+    return [
+        Standing(
+            name,
+            Estimate(float(evidence.strengths[s]), float(low[s]), float(high[s]), int(items[s])),
+            win_rate=float(won[s] / played[s]),
+            elo=float(elo[s]),
+            verdicts=int(played[s]),
+            errors=int(errors[s]),
+            shown_first=int(shown_first[s]),
+            unbounded=unbounded(s),
+        )
+        for s, name in enumerate(names)
+    ]
+
+
+def _gaps(
+    names: Sequence[str], evidence: Uncertainty | Wagers, ahead: Ints, behind: Ints
+) -> list[Gap]:
+    growth = evidence.growth_needed(ahead, behind)
+    items = evidence.items[ahead, behind]
+    return [
+        Gap(names[a], names[b], times == 1, math.ceil(n * (times - 1)) if times < np.inf else None)
+        for a, b, times, n in zip(ahead, behind, growth.tolist(), items, strict=True)
+    ]
+
+
+def _objection(ranking: Ranking, asked: Games, games: Games, order: Ints) -> Objection | None:
+    """Try to explain the lead by something other than merit."""
+    leader = order[0]
+    if ranking.errors:
+        # A judge may fail on just the answers that would have lost, so suppose the worst:
+        # every lost verdict went against the leader, or else to the runner-up.
+        seats = [side == system for system in order[:2] for side in (asked.first, asked.second)]
+        worst = np.select([~np.isnan(asked.score), *seats], [asked.score, 0, 1, 1, 0], -1)
+        strengths = fit_strengths(replace(asked, score=worst).where(worst >= 0)).strengths
+        if strengths[leader] <= np.delete(strengths, leader).max() + 1e-9:
+            return "errors"
+    # Only a pair that was seen in both orders can show what position is worth.
+    uneven = any(standing.unevenly_placed for standing in ranking.standings)
+    if uneven and not ranking.stop and (games.table() * games.table().T).any():
+        placed = replace(games, edges=(*games.edges, np.ones(len(games.score))))
+        if not clustered_uncertainty(placed, fit_strengths(placed)).is_best(leader):
+            return "position"
+    return None

@@ -1,0 +1,70 @@
+"""Choose one judge's recorded verdicts, and turn them into arrays."""
+
+from collections.abc import Iterable, Sequence
+from operator import attrgetter
+
+import numpy as np
+
+from judgepack.core.errors import InputError, suggest
+from judgepack.core.verdict import Verdict
+from judgepack.stats.games import Floats, Games, Ints
+
+MAX_SYSTEMS = 1000
+_SCORES = {"first": 1.0, "tie": 0.5, "second": 0.0, None: np.nan}
+
+
+def of_judge(verdicts: Iterable[Verdict], judge: str | None) -> tuple[str, list[Verdict]]:
+    """The judge's name and rows. All people count as `human`; several judges are never pooled."""
+    verdicts = list(verdicts)
+    if not verdicts:
+        raise InputError("There are no verdicts.")
+    examples = {verdict.judge: verdict for verdict in verdicts}
+    known = {name: "human" if row.by_human else name for name, row in examples.items()}
+    judges = sorted(set(known.values()))
+    if judge is None:
+        if len(judges) > 1:
+            raise InputError(
+                f"The verdicts come from {len(judges)} judges, which cannot be pooled: "
+                f"{', '.join(map(repr, judges))}. Choose one with --judge."
+            )
+        return judges[0], verdicts
+    chosen = [row for row in verdicts if judge in (row.judge, known[row.judge])]
+    if not chosen:
+        hint = suggest(judge, filter(None, judges))
+        raise InputError(f"There are no verdicts by the judge '{judge}'. {hint}")
+    return judge, chosen
+
+
+def as_games(verdicts: Sequence[Verdict]) -> tuple[list[str], Games]:
+    """The systems' names, sorted, and the games between them. No verdict is a score of NaN."""
+    systems = sorted({row.first for row in verdicts} | {row.second for row in verdicts})
+    if len(systems) > MAX_SYSTEMS:
+        raise InputError(
+            f"The verdicts name {len(systems):,} systems, and the limit is {MAX_SYSTEMS:,}. "
+            "Check that 'first' and 'second' hold the names of systems, not their answers."
+        )
+
+    def numbered(field: str, names: Iterable[str]) -> Ints:
+        numbers = {name: number for number, name in enumerate(names)}
+        return np.fromiter(map(numbers.__getitem__, map(attrgetter(field), verdicts)), np.int64)
+
+    return systems, Games(
+        len(systems),
+        numbered("item", dict.fromkeys(row.item for row in verdicts)),
+        numbered("first", systems),
+        numbered("second", systems),
+        np.fromiter((_SCORES[row.winner] for row in verdicts), float),
+    )
+
+
+def length_edge(verdicts: Sequence[Verdict]) -> Floats:
+    """How much longer the first answer is, as a share of both lengths: from -1 to 1."""
+    first = np.array([row.first_length for row in verdicts], float)
+    second = np.array([row.second_length for row in verdicts], float)
+    if len(unknown := np.flatnonzero(np.isnan(first + second))):
+        raise InputError(
+            f"Controlling for length needs 'first_length' and 'second_length', which "
+            f"{len(unknown):,} verdicts lack, the first on item '{verdicts[unknown[0]].item}'."
+        )
+    edge: Floats = (first - second) / np.maximum(first + second, 1)
+    return edge

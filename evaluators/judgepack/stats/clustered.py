@@ -1,0 +1,145 @@
+"""How sure Bradley-Terry strengths are, when games on one item go together.
+
+The base is the cluster-robust sandwich. Alone it is too sure of itself on few items, and gives a
+width of zero on unanimous ones, so three things are added that all fade as items accumulate:
+
+- Student's t, on the number of items that a comparison really rests on.
+- A floor under the variance, as a share of that of coin flips, one for each pair on each item.
+  The share is one item's worth, or more where the data is too lopsided to show its own spread.
+- Wilson's form, which on log odds turns a half-width h into 2 asinh(h / 2).
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit, stdtrit
+
+from judgepack.stats.bradley_terry import Fit
+from judgepack.stats.games import Flags, Floats, Games, Ints
+
+RISK = 0.05
+GROWTH = np.geomspace(1, 1000, 700)
+"""The multiples of today's data that are tried, to say how much more a decision would take."""
+
+
+@dataclass(frozen=True)
+class Uncertainty:
+    """What it takes to put an error on any contrast between the strengths."""
+
+    strengths: Floats
+    items: Ints
+    """For each pair, how many items the less tested of the two played on."""
+    worth: Floats
+    """Each system's effective number of items."""
+    information: Floats
+    observed: Floats
+    """The cluster-robust covariance."""
+    coin_flips: Floats
+    """The covariance if each pair's games on an item were one flip of a weighted coin."""
+    independent: Floats
+    """The covariance if all games were independent."""
+    per_item: Floats
+    """`independent`, with each pair's part divided by the items that it rests on."""
+    lopsided: Floats
+    """`independent`, with each pair's part scaled by the chance that it shows no upset."""
+
+    def intervals(self) -> tuple[Floats, Floats]:
+        """The 95% interval of each centred strength."""
+        size = len(self.strengths)
+        # Wilson's form belongs to log odds: those of one system against the mean of the others.
+        stretch = size / (size - 1)
+        error, items = self._spread(stretch * (np.eye(size) - 1 / size))
+        half = 2 * np.arcsinh(_quantile(items, RISK / 2) * error / 2) / stretch
+        return self.strengths - half, self.strengths + half
+
+    def growth_needed(self, ahead: Ints, behind: Ints) -> Floats:
+        """The multiple of the data that would show each lead to be real, if it held.
+
+        It is 1 for a lead that is shown already, and infinite for one that is out of reach.
+        """
+        size = len(self.strengths)
+        contrasts = np.eye(size)[ahead] - np.eye(size)[behind]
+        error, items = self._spread(contrasts)
+        statistic = 2 * np.sinh(contrasts @ self.strengths / 2) / error
+        grown = np.outer(items, GROWTH)
+        # Any of the systems might lead by luck, so each gets an equal share of the risk.
+        # The second term corrects for continuity: wins come in whole items.
+        bar = _quantile(grown, RISK / size) + grown**-0.5
+        return least_growth(np.outer(statistic, GROWTH**0.5) > bar)
+
+    def is_best(self, system: int) -> bool:
+        """Whether the system is shown to lead every other."""
+        others = np.delete(np.arange(len(self.strengths)), system)
+        return bool((self.growth_needed(np.full_like(others, system), others) == 1).all())
+
+    def _spread(self, contrasts: Floats) -> tuple[Floats, Floats]:
+        """The standard error of each contrast, and the number of items that it rests on."""
+
+        def along(matrix: Floats) -> Floats:
+            form: Floats = (contrasts @ matrix * contrasts).sum(axis=1)
+            return form
+
+        # Either a system with few items, or a thin link between groups, can be the weak point.
+        weights = contrasts**2 / self.information
+        items = np.minimum(
+            weights.sum(axis=1) / (weights @ (1 / self.worth)),
+            along(self.independent) / along(self.per_item),
+        )
+        doubt = np.maximum(1 / items, along(self.lopsided) / along(self.independent))
+        variance = along(self.observed) * items / np.maximum(items - 1, 1)
+        return np.sqrt(np.maximum(variance, doubt * along(self.coin_flips))), items
+
+
+def clustered_uncertainty(games: Games, fit: Fit) -> Uncertainty:
+    design = fit.design
+    information = design.information(np.append(fit.strengths, fit.slopes))
+    curvature = design.gram(information)
+    bread = design.invert(information)
+    strengths = slice(games.systems)
+
+    def sandwich(meat: Floats) -> Floats:
+        covariance: Floats = bread[strengths] @ meat @ bread[:, strengths]
+        return covariance
+
+    cell = design.first, design.second
+    repeats = games.meetings[1][cell] / games.played[cell]
+    items, worth = games.system_items
+    # A pair rests on its own items and, as far as other pairs tie it down, on theirs.
+    resistance = np.add.outer(np.diag(bread), np.diag(bread)) - 2 * bread
+    leverage = np.clip(-curvature * resistance, 1e-12, 1)[cell]
+    support = np.minimum(games.played[cell] / repeats / leverage, items.max())
+    no_upset = np.exp(-support * information / design.games)
+    return Uncertainty(
+        fit.strengths,
+        items=np.minimum.outer(items, items),
+        worth=worth,
+        information=np.diag(curvature)[strengths],
+        observed=sandwich(_item_scatter(games, fit)),
+        coin_flips=sandwich(design.gram(information * repeats)),
+        independent=bread[strengths, strengths],
+        per_item=sandwich(design.gram(information / support)),
+        lopsided=sandwich(design.gram(information * no_upset)),
+    )
+
+
+def least_growth(enough: Flags) -> Floats:
+    """For each row, the first multiple in GROWTH that is enough, or infinity."""
+    return np.where(enough.any(axis=1), GROWTH[enough.argmax(axis=1)], np.inf)
+
+
+def _quantile(items: Floats, tail: float) -> Floats:
+    return np.asarray(-stdtrit(np.maximum(items - 1, 1), tail))
+
+
+def _item_scatter(games: Games, fit: Fit) -> Floats:
+    """The sum over items of the outer product of the item's gradient."""
+    odds = np.subtract.outer(fit.strengths, fit.strengths).ravel()[games.seat]
+    for slope, edge in zip(fit.slopes, games.edges, strict=True):
+        odds += slope * edge
+    surprise = games.score - expit(odds)
+    entries = [(games.first, surprise), (games.second, -surprise)]
+    for place, edge in enumerate(games.edges, games.systems):
+        entries.append((np.full_like(games.item, place), surprise * edge))
+    gradients = games.by_item(entries)
+    scatter = gradients.T @ gradients
+    return scatter if isinstance(scatter, np.ndarray) else scatter.toarray()

@@ -1,0 +1,103 @@
+"""Pairwise outcomes as arrays: what every rating is computed from."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import connected_components
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+Flags = NDArray[np.bool_]
+
+
+@dataclass(frozen=True)
+class Games:
+    """One game a row. Systems are numbered from 0 to `systems - 1`, and items from 0."""
+
+    systems: int
+    item: Ints
+    first: Ints
+    second: Ints
+    score: Floats
+    """What the first system took: 1, 0.5 for a tie, or 0."""
+    edges: tuple[Floats, ...] = ()
+    """Advantages of the first system, such as length, that its strength gets no credit for."""
+
+    def where(self, keep: Flags) -> "Games":
+        return replace(
+            self,
+            item=self.item[keep],
+            first=self.first[keep],
+            second=self.second[keep],
+            score=self.score[keep],
+            edges=tuple(edge[keep] for edge in self.edges),
+        )
+
+    @cached_property
+    def seat(self) -> Ints:
+        """Each row's place in a flattened table of first system by second."""
+        return self.first * self.systems + self.second
+
+    def table(self, values: Floats | None = None) -> Floats:
+        """The rows counted, or their values summed, by first system and second."""
+        sums = np.bincount(self.seat, values, self.systems**2)
+        return sums.reshape(self.systems, self.systems).astype(float)
+
+    @cached_property
+    def wins(self) -> Floats:
+        """How often the row's system beat the column's. A tie is half a win for each."""
+        taken = self.table(self.score)
+        return taken + (self.table() - taken).T
+
+    @cached_property
+    def played(self) -> Floats:
+        return self.wins + self.wins.T
+
+    @cached_property
+    def meetings(self) -> tuple[Floats, Floats]:
+        """For each pair: the items it met on, and the sum of their squared numbers of games."""
+        size = self.systems**2
+        pair = np.minimum(self.seat, self.second * self.systems + self.first)
+        met, games = np.unique(self.item * size + pair, return_counts=True)
+        pair = met % size
+        items, squares = (
+            np.bincount(pair, weights, size).reshape(self.systems, -1).astype(float)
+            for weights in (None, games**2)
+        )
+        return items + items.T, squares + squares.T
+
+    @cached_property
+    def system_items(self) -> tuple[Ints, Floats]:
+        """Each system's items, and their worth if some hold more games than others (Kish)."""
+        ones = np.ones(len(self.item))
+        played = self.by_item([(self.first, ones), (self.second, ones)])
+        every_item = np.ones(played.shape[0])
+        items = (every_item @ (played > 0)).astype(np.int64)
+        return items, (every_item @ played) ** 2 / (every_item @ (played * played))
+
+    def by_item(self, entries: list[tuple[Ints, Floats]]) -> "Floats | csr_array[np.float64]":
+        """Sum (column, value) entries by item: sparsely where each item holds few systems."""
+        shape = int(self.item.max()) + 1, max(int(columns.max()) for columns, _ in entries) + 1
+        if shape[0] * shape[1] > 8 * len(self.item):
+            columns, values = map(np.concatenate, zip(*entries, strict=True))
+            return csr_array((values, (np.tile(self.item, len(entries)), columns)), shape)
+        sums = np.zeros(shape[0] * shape[1])
+        for columns, values in entries:
+            sums += np.bincount(self.item * shape[1] + columns, values, len(sums))
+        return sums.reshape(shape)
+
+
+def groups(games: Games) -> Ints:
+    """A label for each system, shared by those that a chain of games connects."""
+    return connected_components(games.played, directed=False)[1].astype(np.int64)
+
+
+def tiers(games: Games) -> Ints:
+    """A label for each system, shared by those that chains of wins connect in both directions.
+
+    Between two tiers every game went one way, so the data sets no upper limit on their gap.
+    """
+    return connected_components(games.wins, connection="strong")[1].astype(np.int64)

@@ -1,0 +1,51 @@
+import pytest
+
+from judgepack.consistency.items import line_up
+from judgepack.core.case import Case
+from judgepack.core.errors import InputError
+from judgepack.core.verdict import Verdict
+
+
+def outputs(lineup):
+    return sorted((pair.first.output, pair.second.output) for pair in lineup.pairs())
+
+
+def test_answers_meet_on_their_item_and_gaps_are_counted():
+    rows = [("1", "b", "b1"), ("1", "a", "a1"), ("1", "c", None), ("2", "a", "a2"), ("2", "c", "")]
+    lineup = line_up(Case(item=item, system=system, output=text) for item, system, text in rows)
+    assert outputs(lineup) == [("a1", "b1"), ("a2", "")]
+    assert lineup.missing == {"b": 1, "c": 1}
+    assert next(lineup.pairs()).swapped().verdict("tie", "j") == Verdict(
+        "1", "b", "a", "tie", "j", "", 2, 2
+    )
+
+
+def test_without_an_item_the_question_groups_answers_whatever_each_retrieved():
+    cases = [Case(input="为什么？", context=s, system=s, output=s) for s in "ab"]
+    assert outputs(line_up(cases)) == [("a", "b")]
+
+
+def test_one_instruction_over_many_contexts_is_many_items():
+    rows = [("a", "x"), ("a", "y"), ("b", "y"), ("b", "x")]
+    lineup = line_up(Case(input="Summarise.", context=c, system=s, output=s + c) for s, c in rows)
+    assert outputs(lineup) == [("ax", "bx"), ("ay", "by")]
+
+
+def test_repeated_answers_all_play_and_stay_one_item():
+    lineup = line_up(Case(item="1", system=text[0], output=text) for text in ["a1", "a2", "b1"])
+    assert outputs(lineup) == [("a1", "b1"), ("a2", "b1")]
+    assert len(lineup.answers) == 1
+
+
+@pytest.mark.parametrize(
+    ("cases", "message"),
+    [
+        ([], "there is none"),
+        ([Case(item="1", system="a")], "only 'a'"),
+        ([Case(id="x7", item="1")], "Case x7 has no 'system'"),
+        ([Case(system="a")], "Case 1 has no 'item' and no 'input'"),
+    ],
+)
+def test_cases_that_cannot_be_paired_are_refused(cases, message):
+    with pytest.raises(InputError, match=message):
+        line_up(cases)
