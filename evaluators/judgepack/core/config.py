@@ -1,7 +1,7 @@
 """Find and read judgepack.yaml, with the environment laid over it."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
@@ -16,6 +16,18 @@ from judgepack.core.rubric_loader import RubricLoader
 
 FILE_NAME = "judgepack.yaml"
 _OFF = ("off", "false", "0")
+_PROCESS = os.urandom(8).hex()
+
+
+def _this_run() -> str:
+    return os.environ.get("PYTEST_XDIST_TESTRUNUID", _PROCESS)
+
+
+class PairwiseSettings(Settings):
+    """How two answers are compared."""
+
+    wordings: Names = Field(default=("better",), min_length=1)
+    """The ways each comparison is put: built-in names, or questions of your own."""
 
 
 class ConfigFile(Settings):
@@ -24,6 +36,7 @@ class ConfigFile(Settings):
     judge: JudgeSettings = Field(default_factory=JudgeSettings)
     rubric: Any = None
     rubrics: dict[str, Any] = Field(default_factory=dict)
+    pairwise: PairwiseSettings = Field(default_factory=PairwiseSettings)
     store: str | Literal[False] = ".judgepack/store.sqlite"
 
 
@@ -48,12 +61,13 @@ class Config:
     judge: JudgeSettings
     rubric: Rubric
     loader: RubricLoader
+    pairwise: PairwiseSettings
     store: Path
     use_store: bool = True
     refresh: bool = False
     """Ask the judge again, whatever the store holds."""
-    run: str | None = None
-    """A name that the processes of one run share, and with it their request budget."""
+    run: Callable[[], str] = _this_run
+    """Names the run, whose processes share one request budget."""
 
     @classmethod
     def load(cls, path: str | Path | None = None, *, near: Path | None = None) -> "Config":
@@ -76,12 +90,12 @@ class Config:
             judge=_with_environment(file.judge),
             rubric=loader.load(main, document, ("rubric",)),
             loader=loader,
+            pairwise=file.pairwise,
             store=Path(store).expanduser().absolute()
             if named_by_environment
             else folder / Path(file.store or ConfigFile.model_fields["store"].default).expanduser(),
             use_store=bool(named_by_environment or (file.store and not store)),
             refresh=os.environ.get("JUDGEPACK_REFRESH", "").lower() not in ("", *_OFF),
-            run=os.environ.get("JUDGEPACK_RUN") or None,
         )
 
     def choose(self, options: Mapping[str, Any], source: str = "the options") -> Rubric:

@@ -1,0 +1,62 @@
+"""What comparing two answers gives."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from judgepack.core.result import Usage
+from judgepack.core.verdict import Winner
+
+Side = Literal["a", "b", "tie"]
+
+
+@dataclass(frozen=True, slots=True)
+class Choice:
+    """The verdict on one order and one wording. Without a winner it is an error."""
+
+    winner: Winner | None
+    reason: str
+    wording: str
+    swapped: bool = False
+    """Within a comparison: answer b was shown first."""
+    asked: bool = True
+    """False where identical or empty answers settled it without the judge."""
+    signature: str = ""
+    judgement: str | None = None
+    usage: Usage = field(default_factory=Usage, compare=False)
+
+    @property
+    def error(self) -> str | None:
+        return self.reason if self.winner is None else None
+
+    @property
+    def side(self) -> Side | None:
+        if self.winner is None or self.winner == "tie":
+            return self.winner
+        return "a" if (self.winner == "first") != self.swapped else "b"
+
+    def to_json(self) -> dict[str, Any]:
+        names = ("winner", "reason", "wording", "swapped", "signature", "judgement")
+        return {name: getattr(self, name) for name in names}
+
+
+@dataclass(frozen=True, slots=True)
+class Comparison:
+    """The verdict over both orders. Without a winner it is an error."""
+
+    winner: Side | None
+    reason: str
+    confident: bool
+    """Every order and wording agreed."""
+    choices: tuple[Choice, ...]
+    decided_by: str = ""
+
+    @property
+    def error(self) -> str | None:
+        return self.reason if self.winner is None else None
+
+    @property
+    def usage(self) -> Usage:
+        total = Usage()
+        for choice in self.choices:
+            total.add(choice.usage)
+        return total

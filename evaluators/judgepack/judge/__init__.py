@@ -1,0 +1,1 @@
+"""Judging: prompts, replies, and scoring or comparing answers with them."""

@@ -1,0 +1,84 @@
+"""Which of two answers is better, asked in a way that their order cannot decide."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from judgepack.core.case import Case
+from judgepack.core.comparison import Choice, Comparison, Side
+from judgepack.core.errors import InputError, JudgeError
+from judgepack.core.rubric import Rubric
+from judgepack.judge.rater import Ask, Preference, Rater, signer
+from judgepack.judge.voting import strict_majority
+from judgepack.llm.gateway import Gateway, Trace
+
+
+class PairwiseJudge:
+    def __init__(self, rater: Rater, rubric: Rubric, gateway: Gateway) -> None:
+        if not rubric.dimensions:
+            raise InputError("Comparing answers needs a rubric with 'dimensions'. Add one.")
+        self._rater = rater
+        self._rubric = rubric
+        self._gateway = gateway
+        self._sign = signer(rater, rubric)
+
+    def choose(self, first: Case, second: Case, wording: str, repeat: int = 0) -> Choice:
+        trace = Trace()
+        try:
+            settled = self._settle(first, second)
+            winner, reason, sent = settled or self._rater.prefer(
+                first, second, wording, trace, repeat
+            )
+            choice = Choice(winner, reason, wording, asked=not settled, signature=self._sign(sent))
+        except JudgeError as error:
+            choice = Choice(None, str(error), wording, signature=self._sign(""))
+        judgement = self._gateway.keep_judgement(None, choice.to_json(), trace)
+        return replace(choice, judgement=judgement, usage=trace.usage)
+
+    def compare(self, a: Case, b: Case, wordings: Sequence[str], repeat: int = 0) -> Comparison:
+        choices: list[Choice] = []
+        for wording in wordings:
+            for swapped, (first, second) in [(False, (a, b)), (True, (b, a))]:
+                choices.append(
+                    replace(self.choose(first, second, wording, repeat), swapped=swapped)
+                )
+                if error := choices[-1].error:
+                    return Comparison(None, error, False, tuple(choices))
+        return replace(merge_orders(choices), decided_by=self._rater.name)
+
+    def asks(self, first: Case, second: Case, wording: str, repeat: int = 0) -> Iterator[Ask]:
+        try:
+            if self._settle(first, second):
+                return
+        except JudgeError:
+            return
+        yield from self._rater.preference_asks(first, second, wording, repeat)
+
+    def _settle(self, first: Case, second: Case) -> Preference | None:
+        """The verdict, where it needs no judge."""
+        if first.output is None or second.output is None:
+            raise JudgeError("One of the two cases has no 'output' to compare.")
+        # A baseline is often only an answer, and the other case then says what was asked.
+        try:
+            self._rubric.require_fields(first)
+        except JudgeError:
+            self._rubric.require_fields(second)
+        one, other = first.output.strip(), second.output.strip()
+        if one == other:
+            return Preference("tie", "The answers are identical.", "")
+        if not (one and other):
+            return Preference("first" if one else "second", "One answer is empty.", "")
+        return None
+
+
+def merge_orders(choices: Sequence[Choice]) -> Comparison:
+    """Choices come two to a wording. A win must hold in both orders, and under most wordings."""
+    by_wording: list[Side] = [
+        (one.side or "tie") if one.side == other.side else "tie"
+        for one, other in zip(choices[::2], choices[1::2], strict=True)
+    ]
+    winner = strict_majority(by_wording) or "tie"
+    if all(choice.side == winner for choice in choices):
+        return Comparison(winner, choices[0].reason, True, tuple(choices))
+    sides = ", ".join(str(choice.side) for choice in choices)
+    reason = f"Low confidence: the verdict changed with the order or the wording ({sides})."
+    return Comparison(winner, reason, False, tuple(choices))

@@ -1,0 +1,200 @@
+"""Turn a rubric and cases into questions. The same input always gives the same bytes."""
+
+import json
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
+from string import Template
+from typing import Any
+
+from judgepack.core.case import Case
+from judgepack.core.document import Document
+from judgepack.core.rubric import Dimension, Example, Rubric
+from judgepack.core.rubric_loader import BUILT_IN
+from judgepack.core.text import digest
+from judgepack.llm.asker import Question
+from judgepack.llm.reply import Reply
+
+Section = tuple[str, str]
+
+# Local servers read these as the end of a turn, wherever they stand.
+_chat_token = re.compile(
+    r"<(?=[|｜]\S{1,40}?[|｜]>|(?:start|end)_of_turn>|/s>)|\[(?=/?INST\])",
+)
+
+
+@cache
+def _texts(language: str) -> dict[str, Any]:
+    return dict(Document.read(BUILT_IN / "prompts" / f"{language}.yaml").data)
+
+
+def prompt_version(rubric: Rubric) -> str:
+    """A hash of the prompt's texts, so that no edit can go without a new version."""
+    own = rubric.prompt.model_dump(exclude_defaults=True)
+    return digest([_texts(rubric.prompt_language), own], 8)
+
+
+def built_in_wordings(rubric: Rubric) -> dict[str, str]:
+    """Equivalent ways to ask which answer is better, by name."""
+    return dict(_texts(rubric.prompt_language)["pairwise"]["wordings"])
+
+
+def _fill(template: str, **values: object) -> str:
+    """One pass over the template alone, so that nothing in the values is ever expanded."""
+    return Template(template).safe_substitute(values).strip()
+
+
+def _strict_object(properties: Mapping[str, Any]) -> dict[str, Any]:
+    return {
+        "type": "object",
+        "properties": properties,
+        "required": list(properties),
+        "additionalProperties": False,
+    }
+
+
+def fence(sections: Sequence[Section]) -> tuple[str, str]:
+    """The sections in tags that none of them holds, and the suffix that made that so."""
+    tags = "|".join(
+        sorted({re.escape(tag) for tag, _ in sections} | {"input", "context", "reference"})
+    )
+    forged = re.compile(rf"<\s{{0,9}}/?\s{{0,9}}(?:{tags})", re.IGNORECASE)
+    # A text cannot hold its own hash.
+    suffix = f"_{digest(sections, 8)}" if any(forged.search(text) for _, text in sections) else ""
+    fenced = "\n".join(f"<{tag}{suffix}>\n{text}\n</{tag}{suffix}>" for tag, text in sections)
+    return _chat_token.sub("\\g<0>\u200b", fenced), suffix
+
+
+def _sections(case: Case, fields: Iterable[str], tail: str = "") -> list[Section]:
+    return [(field + tail, text) for field in fields for text in case.passages(field)]
+
+
+class _Prompt:
+    def __init__(self, rubric: Rubric) -> None:
+        self._rubric = rubric
+        self._texts = _texts(rubric.prompt_language)
+
+    def _ask_again(self, fault: str) -> str:
+        return _fill(self._texts["ask_again"], fault=fault)
+
+
+class RubricPrompt(_Prompt):
+    """Asks for the scores of the named dimensions."""
+
+    def __init__(self, rubric: Rubric, names: Sequence[str]) -> None:
+        super().__init__(rubric)
+        self._names = list(names)
+        low, high = rubric.scale
+        levels = {"enum": list(range(low, high + 1))}
+        score = {"type": "integer"} | (
+            levels if high - low <= 20 else {"minimum": low, "maximum": high}
+        )
+        mark = _strict_object({"reason": {"type": "string"}, "score": score})
+        self._schema = _strict_object(dict.fromkeys(names, mark))
+        self._instructions = self._write_instructions()
+
+    def question(self, case: Case, sample: int = 0) -> Question:
+        fenced, suffix = fence(self._case_sections(case))
+
+        def read(reply: Reply) -> Any:
+            # A stored verdict needs no parser.
+            from judgepack.judge.replies import read_scores
+
+            return read_scores(reply.text, self._names, self._rubric.scale, fenced)
+
+        closing = _fill(self._texts["rubric"]["closing"], tag=f"output{suffix}")
+        material = f"{fenced}\n\n{closing}"
+        return Question(self._instructions, material, self._schema, read, self._ask_again, sample)
+
+    def _case_sections(self, case: Case) -> list[Section]:
+        return _sections(case, [*self._rubric.shown_fields, "output"])
+
+    def _write_instructions(self) -> str:
+        rubric, texts = self._rubric, self._texts["rubric"]
+        low, high = rubric.scale
+        scale = _fill(texts["yes_no" if rubric.scale == (0, 1) else "scale"], low=low, high=high)
+        examples = [text for example in rubric.examples if (text := self._example(example))]
+        entries = (
+            f"{json.dumps(name, ensure_ascii=False)}: " + _fill(texts["entry"], low=low, high=high)
+            for name in self._names
+        )
+        values = {
+            "scale": scale,
+            "dimensions": "\n".join(
+                _describe(name, rubric.dimensions[name]) for name in self._names
+            ),
+            "examples": "\n\n".join([texts["examples"], *examples]) if examples else "",
+            "shape": "{" + ", ".join(entries) + "}",
+        }
+        return "\n\n".join(
+            _fill(getattr(rubric.prompt, layer) or texts[layer], **values)
+            for layer in ("role", "criteria", "format")
+        )
+
+    def _example(self, example: Example) -> str | None:
+        scores = [
+            f"{name} {example.scores[name]}" for name in self._names if name in example.scores
+        ]
+        if not scores:
+            return None
+        fenced, _ = fence(self._case_sections(example.case))
+        template = self._texts["rubric"]["example"]
+        return _fill(template, case=fenced, scores=", ".join(scores), reason=example.reason)
+
+
+def _describe(name: str, dimension: Dimension) -> str:
+    anchors = (f"  {level}: {text}" for level, text in sorted(dimension.anchors.items()))
+    return "\n".join([f"{name}: {dimension.description}", *anchors])
+
+
+class PairwisePrompt(_Prompt):
+    """Asks which of two nameless answers is better, by the rubric's criteria."""
+
+    _SCHEMA = _strict_object(
+        {"reason": {"type": "string"}, "winner": {"type": "string", "enum": ["A", "B", "TIE"]}}
+    )
+
+    def __init__(self, rubric: Rubric) -> None:
+        super().__init__(rubric)
+        texts = self._texts["pairwise"]
+        criteria = "\n".join(
+            f"{name}: {dimension.description}"
+            + (
+                _fill(texts["weight"], weight=f"{dimension.weight:g}")
+                if dimension.weight != 1
+                else ""
+            )
+            for name, dimension in rubric.dimensions.items()
+        )
+        gates = [name for name, dimension in rubric.dimensions.items() if dimension.min is not None]
+        decisive = _fill(texts["gates"], names=", ".join(gates)) if gates else ""
+        self._instructions = "\n\n".join(
+            _fill(layer, dimensions=criteria, gates=decisive)
+            for layer in (rubric.prompt.role or texts["role"], texts["criteria"], texts["format"])
+        )
+
+    def question(self, first: Case, second: Case, wording: str, sample: int = 0) -> Question:
+        """`wording` is a built-in's name, or the question itself."""
+        sections = []
+        for field in self._rubric.shown_fields:
+            of_first, of_second = first.passages(field), second.passages(field)
+            if of_first and of_second and of_first != of_second:
+                sections += _sections(first, [field], "_a") + _sections(second, [field], "_b")
+            else:
+                sections += _sections(first if of_first else second, [field])
+        answers = [("answer_a", first.output or ""), ("answer_b", second.output or "")]
+        fenced, suffix = fence(sections + answers)
+
+        def read(reply: Reply) -> Any:
+            from judgepack.judge.replies import read_winner
+
+            return read_winner(reply.text, fenced)
+
+        closing = _fill(
+            self._texts["pairwise"]["closing"],
+            first=f"answer_a{suffix}",
+            second=f"answer_b{suffix}",
+            question=built_in_wordings(self._rubric).get(wording, wording),
+        )
+        material = f"{fenced}\n\n{closing}"
+        return Question(self._instructions, material, self._SCHEMA, read, self._ask_again, sample)

@@ -1,0 +1,138 @@
+"""One model, asked about one rubric."""
+
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from typing import NamedTuple, Protocol
+
+from judgepack.core.case import Case
+from judgepack.core.rubric import Rubric
+from judgepack.core.signature import sign
+from judgepack.core.verdict import Winner
+from judgepack.judge.prompt import PairwisePrompt, RubricPrompt, prompt_version
+from judgepack.judge.voting import Opinion, combine, strict_majority
+from judgepack.llm.asker import Asker, Question
+from judgepack.llm.gateway import Trace
+
+Ask = tuple[Asker, Question]
+
+_POSITIONS: dict[str, Winner] = {"A": "first", "B": "second", "TIE": "tie"}
+
+
+class Rating(NamedTuple):
+    opinions: dict[str, Opinion]
+    sent: str
+    """The decoding settings that reached the model."""
+    decided_by: str
+
+
+class Preference(NamedTuple):
+    winner: Winner
+    reason: str
+    sent: str
+
+
+class Rater(Protocol):
+    """A model, or several that act as one. `repeat` asks for an independent second opinion."""
+
+    name: str
+    method: str
+    """How it asks, for the signature. Empty for one plain request."""
+
+    def rate(self, case: Case, trace: Trace, repeat: int) -> Rating: ...
+
+    def prefer(
+        self, first: Case, second: Case, wording: str, trace: Trace, repeat: int
+    ) -> Preference: ...
+
+    def rating_asks(self, case: Case, repeat: int = 0) -> Iterator[Ask]: ...
+
+    def preference_asks(
+        self, first: Case, second: Case, wording: str, repeat: int = 0
+    ) -> Iterator[Ask]: ...
+
+
+def signer(rater: Rater, rubric: Rubric) -> Callable[[str], str]:
+    """Gives the signature of a result, from the settings that were sent for it."""
+    fixed = {"model": rater.name, "rubric": rubric.hash, "prompt": prompt_version(rubric)}
+    return lambda sent: sign(**fixed, method=rater.method, sent=sent)
+
+
+def join_settings(sent: set[str]) -> str:
+    return "+".join(sorted(sent))
+
+
+def majority_preference(votes: list[Preference]) -> Preference:
+    if len(votes) == 1:
+        return votes[0]
+    sent = join_settings({vote.sent for vote in votes})
+    winners = sorted(vote.winner for vote in votes)
+    tally = ", ".join(f"{winners.count(each)} {each}" for each in dict.fromkeys(winners))
+    if (winner := strict_majority(winners)) is None:
+        return Preference("tie", f"No majority ({tally}).", sent)
+    reason = min(vote.reason for vote in votes if vote.winner == winner)
+    return Preference(winner, f"{reason} ({tally})", sent)
+
+
+class ModelRater:
+    def __init__(self, asker: Asker, rubric: Rubric) -> None:
+        self._asker = asker
+        self._rubric = rubric
+        self.name = asker.model.name
+        settings = asker.settings
+        methods = {
+            "per-dimension": settings.per_dimension,
+            f"{settings.vote}-of-{settings.samples}": settings.samples > 1,
+        }
+        self.method = ",".join(method for method, used in methods.items() if used)
+
+    @cached_property
+    def _prompts(self) -> list[RubricPrompt]:
+        names = list(self._rubric.dimensions)
+        groups = [[name] for name in names] if self._asker.settings.per_dimension else [names]
+        return [RubricPrompt(self._rubric, group) for group in groups]
+
+    @cached_property
+    def _pairwise(self) -> PairwisePrompt:
+        return PairwisePrompt(self._rubric)
+
+    def _samples(self, repeat: int) -> range:
+        count = self._asker.settings.samples
+        return range(repeat * count, (repeat + 1) * count)
+
+    def rating_asks(self, case: Case, repeat: int = 0) -> Iterator[Ask]:
+        for sample in self._samples(repeat):
+            for prompt in self._prompts:
+                yield self._asker, prompt.question(case, sample)
+
+    def preference_asks(
+        self, first: Case, second: Case, wording: str, repeat: int = 0
+    ) -> Iterator[Ask]:
+        for sample in self._samples(repeat):
+            yield self._asker, self._pairwise.question(first, second, wording, sample)
+
+    def rate(self, case: Case, trace: Trace, repeat: int) -> Rating:
+        ballots: dict[int, dict[str, Opinion]] = {}
+        sent = set()
+        for asker, question in self.rating_asks(case, repeat):
+            answer = asker.ask(question, trace)
+            sent.add(answer.settings)
+            ballots.setdefault(question.sample, {}).update(
+                (name, Opinion(mark["score"], mark["reason"]))
+                for name, mark in answer.value.items()
+            )
+        opinions = combine(list(ballots.values()), self._asker.settings.vote)
+        return Rating(opinions, join_settings(sent), self.name)
+
+    def prefer(
+        self, first: Case, second: Case, wording: str, trace: Trace, repeat: int
+    ) -> Preference:
+        asks = self.preference_asks(first, second, wording, repeat)
+        answers = [asker.ask(question, trace) for asker, question in asks]
+        return majority_preference(
+            [
+                Preference(
+                    _POSITIONS[answer.value["winner"]], answer.value["reason"], answer.settings
+                )
+                for answer in answers
+            ]
+        )

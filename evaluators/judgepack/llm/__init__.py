@@ -1,0 +1,1 @@
+"""Reaching models and services, and the store that remembers what they said."""

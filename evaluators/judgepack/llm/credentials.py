@@ -1,0 +1,77 @@
+"""Which key goes where, and keeping it out of everything else."""
+
+import json
+import os
+import re
+from typing import Any
+from urllib.parse import parse_qsl, quote, unquote, urlencode, urlsplit
+
+from judgepack.core.endpoint import Connection
+from judgepack.core.errors import InputError
+
+_SECRET_NAME = re.compile("key|token|secret|sig|code|pass|auth|cookie", re.IGNORECASE)
+# Local servers take stand-ins such as "ollama", and masking those would garble ordinary text.
+_SHORTEST_SECRET = 8
+_MASK = "[hidden]"
+
+
+def public_address(url: str) -> str:
+    """The URL without the credentials that it may carry."""
+    parts = urlsplit(url)
+    query = [pair for pair in parse_qsl(parts.query) if not _SECRET_NAME.search(pair[0])]
+    host = parts.netloc.rpartition("@")[2]
+    return parts._replace(netloc=host, query=urlencode(query), fragment="").geturl()
+
+
+class Credentials:
+    """The secrets of one service. `variable` is the one to read where the settings name none."""
+
+    def __init__(self, url: str, connection: Connection, variable: str | None = None) -> None:
+        parts = urlsplit(url)
+        openai = parts.scheme == "https" and parts.hostname == "api.openai.com"
+        if openai and not os.environ.get(variable or ""):
+            variable = "OPENAI_API_KEY"
+        self.variable = connection.api_key_env or variable
+        key = os.environ.get(self.variable or "", "").strip()
+        self.has_key = bool(key)
+
+        self.headers = dict(connection.headers)
+        older_azure = "/openai/deployments/" in parts.path
+        if key and (header := connection.api_key_header or ("api-key" if older_azure else None)):
+            self.headers[header] = key
+        elif key:
+            self.headers["Authorization"] = f"Bearer {key}"
+        for name, value in self.headers.items():
+            if not ((name + value).isascii() and (name + value).isprintable()):
+                where = self.variable if key and key in value else f"The header '{name}'"
+                raise InputError(f"{where} holds a line break or a non-ASCII character. Remove it.")
+
+        named = [*parse_qsl(parts.query), *connection.headers.items()]
+        secrets = {key, unquote(parts.password or parts.username or "")}
+        secrets |= {value.rpartition(" ")[2] for name, value in named if _SECRET_NAME.search(name)}
+        spellings = {
+            spelling
+            for secret in secrets
+            if len(secret) >= _SHORTEST_SECRET
+            for spelling in (secret, quote(secret, safe=""), json.dumps(secret)[1:-1])
+            for spelling in (spelling, spelling.replace("/", "\\/"))
+        }
+        self._spellings = sorted(spellings, key=len, reverse=True)
+
+    def scrub(self, value: Any) -> Any:
+        """A text or a JSON value, with every secret masked."""
+        if isinstance(value, str):
+            for spelling in self._spellings:
+                value = value.replace(spelling, _MASK)
+        elif isinstance(value, dict) and self._spellings:
+            return {name: self.scrub(part) for name, part in value.items()}
+        elif isinstance(value, list) and self._spellings:
+            return [self.scrub(part) for part in value]
+        return value
+
+    def advice(self) -> str:
+        if self.variable is None:
+            return "If it needs a key, name the variable that holds it in 'api_key_env'."
+        if self.has_key:
+            return f"Check the key in {self.variable}."
+        return f"No key was sent: set {self.variable}."

@@ -1,0 +1,89 @@
+"""Adapt a request to what an endpoint takes, from its own complaints."""
+
+import re
+import time
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from judgepack.core.text import as_text, digest
+from judgepack.llm.database import Database
+
+Body = dict[str, Any]
+
+
+def _without(*names: str) -> Callable[[Body], Body]:
+    return lambda body: {name: value for name, value in body.items() if name not in names}
+
+
+def _reply_format(body: Mapping[str, Any]) -> str:
+    return str(body.get("response_format", {}).get("type", "text"))
+
+
+def _json_mode(body: Body) -> Body:
+    schema = _reply_format(body) == "json_schema"
+    return body | {"response_format": {"type": "json_object"}} if schema else body
+
+
+def _newer_limit(body: Body) -> Body:
+    return {"max_completion_tokens" if name == "max_tokens" else name: body[name] for name in body}
+
+
+_FORMAT = (
+    r"response.?format|json.?(schema|object|mode)|structured.output|grammar|handle the requested"
+)
+
+# Each change: the words that call for it, and what it does. The first that applies is made.
+_CHANGES: dict[str, tuple[str, Callable[[Body], Body]]] = {
+    "max_completion_tokens": ("max_completion_tokens", _newer_limit),
+    "no limit": ("max_(completion_)?tokens", _without("max_tokens", "max_completion_tokens")),
+    "no temperature": ("temperature", _without("temperature")),
+    "no logprobs": ("logprobs", _without("logprobs", "top_logprobs")),
+    "no seed": (r"\bseed\b", _without("seed")),
+    "no thinking": ("enable_thinking", lambda body: {"enable_thinking": False} | body),
+    "json mode": (_FORMAT, _json_mode),
+    "plain text": (_FORMAT, _without("response_format")),
+}
+
+
+class Dialect:
+    """The changes that one model at one endpoint has called for, shared across processes."""
+
+    def __init__(self, notes: Database, service: str) -> None:
+        self._notes = notes
+        self._service = service
+
+    def apply(self, body: Body) -> Body:
+        rows = self._notes.rows("SELECT change FROM dialects WHERE service = ?", [self._service])
+        learnt = {row["change"] for row in rows}
+        for name, (_, change) in _CHANGES.items():
+            if name in learnt:
+                body = change(body)
+        return body
+
+    def revise(self, body: Body, complaint: str) -> Body | None:
+        """The request without what the complaint names, or None if it names nothing."""
+        for name, (words, change) in _CHANGES.items():
+            if re.search(words, complaint, re.IGNORECASE) and (revised := change(body)) != body:
+                with self._notes.writing() as db:
+                    db.execute(
+                        "INSERT OR IGNORE INTO dialects VALUES (?, ?, ?)",
+                        [self._service, name, time.time()],
+                    )
+                return revised
+        return None
+
+
+def describe_settings(body: Mapping[str, Any]) -> str:
+    """The decoding settings of a request, for a signature."""
+    settings = {
+        name: value
+        if isinstance(value, int | float) or len(as_text(value)) < 12
+        else digest(value, 8)
+        for name, value in body.items()
+        if name not in ("model", "messages", "response_format")
+    }
+    settings["format"] = _reply_format(body)
+    return ",".join(
+        f"{name}={value:g}" if isinstance(value, float) else f"{name}={value}"
+        for name, value in sorted(settings.items())
+    )

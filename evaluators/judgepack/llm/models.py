@@ -1,0 +1,118 @@
+"""The two kinds of judge: an OpenAI-compatible endpoint, and a function from prompt to text."""
+
+import threading
+import time
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, Protocol
+from urllib.parse import urlsplit
+
+from judgepack.core.endpoint import JudgeSettings
+from judgepack.core.errors import InputError, JudgeError
+from judgepack.core.text import as_text, shorten
+from judgepack.llm.credentials import Credentials, public_address
+from judgepack.llm.dialect import Body, Dialect, describe_settings
+from judgepack.llm.gateway import Gateway, Trace
+from judgepack.llm.reply import Reply
+from judgepack.llm.store import Attempt
+
+if TYPE_CHECKING:
+    from judgepack.llm.service import Service
+
+NO_JUDGE = (
+    "No judge is set. Set JUDGE_BASE_URL and JUDGE_MODEL, or 'base_url' and 'model' under "
+    "'judge' in judgepack.yaml (`judgepack init` writes one)."
+)
+
+
+class ChatModel(Protocol):
+    name: str
+    address: str
+    """With the name, it tells this model's stored verdicts from any other's."""
+
+    def complete(self, body: Body, key: str, gateway: Gateway, trace: Trace) -> Reply: ...
+
+
+def prompt_text(body: Body) -> str:
+    return "\n\n".join(message["content"] for message in body["messages"])
+
+
+def route(base_url: str, path: str) -> str:
+    """The URL of an operation, keeping the base's query string."""
+    parts = urlsplit(base_url)
+    return parts._replace(path=parts.path.rstrip("/").removesuffix(path) + path).geturl()
+
+
+class ChatEndpoint:
+    def __init__(self, settings: JudgeSettings) -> None:
+        if not (settings.model and settings.base_url):
+            missing = "model" if settings.base_url else "base_url" if settings.model else None
+            raise InputError(NO_JUDGE + (f" Only '{missing}' is missing." if missing else ""))
+        self.name = settings.model
+        self._url = route(settings.base_url, "/chat/completions")
+        credentials = Credentials(self._url, settings, "JUDGE_API_KEY")
+        self.address: str = credentials.scrub(public_address(self._url))
+        self._settings = settings
+        self._lock = threading.Lock()
+        self._service: Service | None = None
+
+    def complete(self, body: Body, key: str, gateway: Gateway, trace: Trace) -> Reply:
+        dialect = Dialect(gateway.notes, f"{self.address} {self.name}")
+        payload, sent = self._connect(gateway).post(
+            dialect.apply(body), key, trace, expect="choices", revise=dialect.revise
+        )
+        return Reply.parse(payload, describe_settings(sent))
+
+    def _connect(self, gateway: Gateway) -> "Service":
+        with self._lock:
+            if self._service is None:
+                # A stored verdict needs no HTTP library.
+                from judgepack.llm.service import Service
+
+                self._service = Service(
+                    self._url,
+                    self._settings,
+                    gateway,
+                    name=self.name,
+                    key_variable="JUDGE_API_KEY",
+                    price=self._settings.price,
+                )
+            return self._service
+
+
+class FunctionModel:
+    """A judge that the caller reaches in its own way, with its own settings and retries.
+
+    `generate` gets the prompt and the JSON schema of the wanted reply, and returns the text
+    and its cost, if that is known.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        generate: Callable[[str, Any], tuple[str, float | None]],
+        address: str = "python",
+    ) -> None:
+        self.name = name
+        self.address = address
+        self._generate = generate
+
+    def complete(self, body: Body, key: str, gateway: Gateway, trace: Trace) -> Reply:
+        prompt = prompt_text(body)
+        schema = body.get("response_format", {}).get("json_schema", {}).get("schema")
+        started = time.monotonic()
+        text, cost, error = "", None, None
+        try:
+            text, cost = self._generate(prompt, schema)
+        except Exception as raised:
+            # Whatever the caller's code raises is a judge failure, never a score.
+            error = f"{self.name} raised {type(raised).__name__}: {shorten(str(raised), 400)}"
+        request = {"model": self.name, "messages": body["messages"]}
+        seconds = time.monotonic() - started
+        gateway.record(
+            Attempt(key, self.address, request, as_text(text), seconds, error=error), trace
+        )
+        if error:
+            raise JudgeError(error)
+        if cost is not None:
+            trace.usage.cost = (trace.usage.cost or 0) + cost
+        return Reply(as_text(text), settings="its own")

@@ -1,0 +1,132 @@
+"""What the store keeps: validated verdicts, every attempt, and the judgements made of them."""
+
+import json
+import os
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from judgepack.core.text import digest
+from judgepack.core.version import __version__
+from judgepack.llm.database import Database
+
+
+class Answer(NamedTuple):
+    """A reply that passed validation, reduced to what was asked for."""
+
+    value: Any
+    settings: str = ""
+    """The decoding settings that were really sent."""
+    tokens: int = 0
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """One request and whatever came of it. It must hold no secret."""
+
+    key: str
+    endpoint: str
+    request: Mapping[str, Any]
+    reply: str
+    seconds: float
+    status: int | None = None
+    error: str | None = None
+    prompt_tokens: int | None = None
+    completion_tokens: int | None = None
+
+
+def _dump(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False)
+
+
+class Store:
+    def __init__(self, database: Database) -> None:
+        self.database = database
+
+    def answer(self, key: str) -> Answer | None:
+        query = "SELECT value, settings, tokens FROM verdicts WHERE key = ?"
+        for value, settings, tokens in self.database.rows(query, [key]):
+            return Answer(json.loads(value), settings, tokens)
+        return None
+
+    def keep_answer(self, key: str, answer: Answer) -> None:
+        with self.database.writing() as db:
+            db.execute(
+                "INSERT OR REPLACE INTO verdicts VALUES (?, ?, ?, ?, ?)",
+                [key, time.time(), _dump(answer.value), answer.settings, answer.tokens],
+            )
+
+    def keep_attempt(self, attempt: Attempt) -> None:
+        request = dict(attempt.request)
+        preamble = None
+        if isinstance(messages := request.get("messages"), list):
+            preamble = _dump(request | {"messages": messages[:-1]})
+            request = {"messages": messages[-1:]}
+        row = vars(attempt) | {
+            "id": os.urandom(8).hex(),
+            "created": time.time(),
+            "preamble": preamble and digest(preamble, 32),
+            "request": _dump(request),
+            "version": __version__,
+        }
+        with self.database.writing() as db:
+            if preamble:
+                db.execute(
+                    "INSERT OR IGNORE INTO preambles VALUES (?, ?)", [row["preamble"], preamble]
+                )
+            db.execute(f"INSERT INTO attempts ({', '.join(row)}) VALUES (:{', :'.join(row)})", row)
+
+    def blame_last_attempt(self, key: str, fault: str) -> None:
+        """Note why a reply that arrived whole was not used."""
+        with self.database.writing() as db:
+            db.execute(
+                "UPDATE attempts SET error = ?"
+                " WHERE rowid = (SELECT max(rowid) FROM attempts WHERE key = ?)",
+                [fault, key],
+            )
+
+    def keep_judgement(
+        self, case_id: str | None, result: Mapping[str, Any], keys: Sequence[str]
+    ) -> str:
+        """Returns an id that depends on the content alone, so every host gives the same one."""
+        judgement = digest([result, keys], 12)
+        with self.database.writing() as db:
+            db.execute(
+                "INSERT OR REPLACE INTO judgements VALUES (?, ?, ?, ?, ?)",
+                [judgement, case_id or "", time.time(), _dump(result), _dump(keys)],
+            )
+        return judgement
+
+    def judgement(self, name: str) -> dict[str, Any] | None:
+        """A judgement and all its attempts, by its own id or as the latest one of a case."""
+        found = self.database.rows(
+            "SELECT * FROM judgements WHERE ? IN (id, case_id) ORDER BY created DESC LIMIT 1",
+            [name],
+        )
+        if not found:
+            return None
+        row = found[0]
+        return {
+            "judgement": row["id"],
+            "id": row["case_id"] or None,
+            "created": row["created"],
+            **json.loads(row["result"]),
+            "attempts": [each for key in json.loads(row["keys"]) for each in self._attempts(key)],
+        }
+
+    def _attempts(self, key: str) -> list[dict[str, Any]]:
+        attempts = []
+        for row in self.database.rows(
+            "SELECT attempts.*, body FROM attempts LEFT JOIN preambles ON hash = preamble"
+            " WHERE key = ? ORDER BY created",
+            [key],
+        ):
+            attempt = dict(row)
+            del attempt["id"], attempt["preamble"]
+            request = json.loads(attempt["request"])
+            if body := attempt.pop("body"):
+                preamble = json.loads(body)
+                request = preamble | {"messages": preamble["messages"] + request["messages"]}
+            attempts.append(attempt | {"request": request})
+        return attempts
