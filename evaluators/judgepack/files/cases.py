@@ -17,7 +17,7 @@ from judgepack.files.promptfoo_vars import VarLoader
 from judgepack.files.rows import Row, read_rows
 from judgepack.files.scores import take_scores
 from judgepack.files.source import MAX_FIELD, Source
-from judgepack.files.values import from_json, is_blank, quoted, to_name, to_number
+from judgepack.files.values import Roster, from_json, is_blank, quoted, to_name, to_number
 from judgepack.files.verdicts import to_winner
 
 _METADATA = ("metadata", "additional_metadata", "additionalMetadata", "custom_column_key_values")
@@ -79,10 +79,11 @@ def _from_rows(
     rows: Iterable[Row], source: Source, need_output: bool
 ) -> Iterator[tuple[Row, Case]]:
     columns, loader = Columns(source, names.CASE), VarLoader(source.path)
+    systems = Roster()
     repeats: Counter[str] = Counter()
     for saved in rows:
         row = shapes.plain(saved, loader)
-        values = dict(columns.rename(row))
+        values = dict(columns.rename(row, saved))
         is_pair = "output" not in values and "output_a" in values and "output_b" in values
         if not is_pair and "output" not in values and need_output:
             raise row.lacks(source.columns.get("output", "output"), "output")
@@ -91,6 +92,7 @@ def _from_rows(
         try:
             pair = _take_pair(values) if is_pair else None
             fields = _fields(values, row.from_sheet)
+            systems.name(fields["system"])
         except ValueError as error:
             raise row.error(str(error)) from None
         identity = fields["id"] or _make_id(fields, repeats)

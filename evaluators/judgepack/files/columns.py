@@ -27,7 +27,8 @@ class Columns:
         self._first: Row | None = None
         self._layout = lru_cache(maxsize=1024)(self._work_out_layout)
 
-    def rename(self, row: Row) -> dict[str, Any]:
+    def rename(self, row: Row, saved: Row | None = None) -> dict[str, Any]:
+        """`saved` is the row before it was reshaped, which the user's paths may point into."""
         values = row.values
         if (layout := self._layout(tuple(values))) is None:
             return values
@@ -41,7 +42,8 @@ class Columns:
             renamed.pop(name, None)
             renamed[field] = values[name]
         for field, column in self._mapped.items():
-            if (value := row.get(column, _ABSENT)) is not _ABSENT:
+            value = row.get(column, saved.get(column, _ABSENT) if saved else _ABSENT)
+            if value is not _ABSENT:
                 renamed[field] = value
                 self._unseen.pop(field, None)
         return renamed

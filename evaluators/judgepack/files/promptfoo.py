@@ -69,6 +69,9 @@ def _end_of_thinking(output: str) -> int:
     once, again, _ = output.partition("\n\nThinking: ")
     if again and output.startswith(twice := f"{once}\n\n" * 2):
         return len(twice)
+    # A server that keeps the line break after <think> keeps those around </think> as well.
+    if output.startswith("Thinking: \n") and (gap := re.search(r"\n{3,}", output)):
+        return gap.end()
     # Otherwise only a blank line parts the two, and any later one may be inside the answer.
     return output.find("\n\n") + 2 if "\n\n" in output else 0
 

@@ -85,7 +85,12 @@ def read_rows(source: Source | str | Path) -> Iterator[Row]:
 def _find(value: Any, path: str, default: Any) -> Any:
     value = from_json(value)
     if isinstance(value, list):
-        value = {str(n): item for at, item in enumerate(value) for n in (at, at - len(value))}
+        index, _, rest = path.partition(".")
+        try:
+            item = value[int(index)]
+        except (ValueError, IndexError):
+            return default
+        return _find(item, rest, default) if rest else item
     if not isinstance(value, dict):
         return default
     if path in value:
@@ -94,6 +99,6 @@ def _find(value: Any, path: str, default: Any) -> Any:
     steps = path.split(".")
     for end in range(len(steps), 0, -1):
         head, rest = ".".join(steps[:end]), ".".join(steps[end:])
-        for name in [head] if head in value else matching(value, [fold(head)] * (head[:1] != "-")):
-            return _find(value[name], rest, default) if rest else value[name]
+        if found := [head] if head in value else matching(value, [fold(head)]):
+            return _find(value[found[0]], rest, default) if rest else value[found[0]]
     return default

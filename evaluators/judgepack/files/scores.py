@@ -87,7 +87,8 @@ def _column(name: str) -> _Column | None:
         return None
     parts = found.groupdict()
     what, exact = (parts["what"] or "").strip(), bool(parts.get("exact"))
-    if not parts["who"].islower():
+    # Capitals in "Human Tone" are a header's style. In "human.Q0" they are part of the name.
+    if not name.startswith(("human", "judge")):
         what = what.lower()
     if not exact:
         what = what.replace("_", " ")

@@ -44,9 +44,13 @@ def read_xlsx(source: Source) -> Iterator[Record]:
 
     with open_sheets(source) as sheets:
         # A cover or a page of notes may come before the table.
-        peeked = [(_head(sheet), sheet) for sheet in sheets]
-        head, rest = max(peeked, key=lambda each: _fit(each[0], source), default=([], iter(())))
-        yield from _records(chain(head, rest), source, "row")
+        heads = {title: _head(rows) for title, rows in sheets.items()}
+        fits = {title: _fit(head, source) for title, head in heads.items()}
+        best = max(fits, key=fits.__getitem__)
+        tables = [quoted(title) for title, (known, _) in fits.items() if known == fits[best][0] > 1]
+        if len(tables) > 1:
+            raise source.error(f"{' and '.join(tables)} each hold a table. Hide all but one sheet.")
+        yield from _records(chain(heads[best], sheets[best]), source, "row")
 
 
 def _split(source: Source, delimiter: str, spaced: bool = False) -> Iterator[Cells]:
@@ -105,28 +109,30 @@ def _header(head: list[Cells], source: Source) -> Cells:
 
 def _fit(head: list[Cells], source: Source) -> tuple[int, int]:
     """How much the rows look like a table of ours."""
-    line, header = _header(head, source)
-    return _known(header, source), _width(header) if head and line == head[0][0] else bool(head)
+    header = _header(head, source)[1]
+    aligned = sum(len(cells) == len(header) > 1 for _, cells in head)
+    return _known(header, source), aligned + bool(head)
 
 
 def _records(rows: Iterator[Cells], source: Source, unit: str) -> Iterator[Record]:
-    head = _head(rows)
+    head, is_text = _head(rows), unit == "line"
     start, header = _header(head, source)
     columns = [name.strip() or f"column {n}" for n, name in enumerate(header[: _width(header)], 1)]
     for name, count in Counter(columns).items():
         if count > 1:
-            raise source.error(f"{count} columns are named {quoted(name)}. Rename.", start, unit)
+            raise source.error(
+                f"{count} columns are named {quoted(name)}. Rename them.", start, unit
+            )
     for line, cells in chain(head, _filled(rows)):
         if line <= start:
             continue
         if any(map(str.strip, cells[len(columns) :])):
-            fix = (
-                "Put quotes around text that holds the separator, or name"
-                if unit == "line"
-                else "Name"
-            )
-            message = f"{_width(cells)} cells under {len(columns)} column names. {fix} each column."
+            fix = "Name each column" + (", or quote text with separators." if is_text else ".")
+            message = f"{_width(cells)} cells under {len(columns)} column names. {fix}"
             raise source.error(message, line, unit)
+        if is_text and len(cells) == 1 < len(columns):
+            message = "stands alone. Remove the line, or quote the text that it belongs to."
+            raise source.error(f"{quoted(cells[0])} {message}", line)
         # xlsx does not store the empty cells that end a row. In a CSV they were cut off.
-        padding = [""] * (len(columns) - len(cells)) if unit == "row" else []
+        padding = [] if is_text else [""] * (len(columns) - len(cells))
         yield dict(zip(columns, cells + padding, strict=False)), line, unit

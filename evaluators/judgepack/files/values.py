@@ -10,8 +10,9 @@ from typing import Any
 from judgepack.core.text import as_text, printable, shorten
 
 _NOTHING = {"", "-", "—", "na", "n/a", "#n/a", "nan", "null", "none", "无"}
-_NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?")
-_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+# Not compiled here: every promptfoo assert imports this module, and reads no number.
+_NUMBER = r"[-+]?(\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?"
+_THOUSANDS = r"[-+]?[1-9]\d{0,2},\d{3}"
 
 
 def is_blank(value: Any) -> bool:
@@ -36,9 +37,9 @@ def to_number(value: Any, *, small: bool = False) -> float | None:
     if is_nothing(value):
         return None
     text = unicodedata.normalize("NFKC", str(value)).strip().lower().replace("−", "-")
-    if not small and _THOUSANDS.fullmatch(text):
+    if not small and re.fullmatch(_THOUSANDS, text):
         raise ValueError(f"{quoted(value)} is ambiguous. Drop the comma, or write a point.")
-    if _NUMBER.fullmatch(text) and math.isfinite(number := float(text.replace(",", "."))):
+    if re.fullmatch(_NUMBER, text) and math.isfinite(number := float(text.replace(",", "."))):
         return number
     raise ValueError(f"{quoted(value)} is not a number. Write one, or leave it empty.")
 
@@ -48,6 +49,20 @@ def to_name(value: Any) -> str | None:
     if isinstance(value, float) and value.is_integer():
         value = int(value)
     return None if is_blank(value) else unicodedata.normalize("NFC", as_text(value).strip())
+
+
+class Roster:
+    """The names of systems. One typed in two ways would be ranked as two, so it is refused."""
+
+    def __init__(self) -> None:
+        self._spellings: dict[str, str] = {}
+
+    def name(self, value: Any) -> str | None:
+        if (name := to_name(value)) is not None:
+            key = unicodedata.normalize("NFKC", name).casefold().rstrip(".。")
+            if (earlier := self._spellings.setdefault(key, name)) != name:
+                raise ValueError(f"{quoted(name)} is {quoted(earlier)} above. Spell it one way.")
+        return name
 
 
 def from_json(value: Any) -> Any:

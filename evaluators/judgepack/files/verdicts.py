@@ -10,7 +10,7 @@ from judgepack.files.columns import Columns
 from judgepack.files.names import VERDICT, fold
 from judgepack.files.rows import read_rows
 from judgepack.files.source import Source
-from judgepack.files.values import is_nothing, quoted, to_name, to_number
+from judgepack.files.values import Roster, is_nothing, quoted, to_name, to_number
 
 _SPELLINGS: dict[Winner, str] = {
     "first": "first a 1 1st left modela answera outputa responsea [[a]] a>b 第一 第一个 前者 左",
@@ -25,16 +25,14 @@ def read_verdicts(source: Source | str | Path) -> list[Verdict]:
     source = Source.of(source)
     columns = Columns(source, VERDICT)
     # Each distinct value is cleaned once, and all the rows that have it share one copy.
-    name, judge, length = cache(to_name), cache(_judge), cache(_length)
+    name, candidate = cache(to_name), cache(Roster().name)
+    judge, length = cache(_judge), cache(_length)
     verdicts = []
     for row in read_rows(source):
         values = columns.rename(row)
         try:
-            item, first, second = (
-                name(values["item"]),
-                name(values["first"]),
-                name(values["second"]),
-            )
+            item = name(values["item"])
+            first, second = candidate(values["first"]), candidate(values["second"])
             if not (item and first and second) or first == second:
                 raise ValueError("a verdict needs an item and two different candidates.")
             winner, get = values["winner"], values.get

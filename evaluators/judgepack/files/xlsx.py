@@ -27,7 +27,7 @@ _ESCAPED = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
 
 
 @contextmanager
-def open_sheets(source: Source) -> Iterator[list[Iterator[tuple[int, list[str]]]]]:
+def open_sheets(source: Source) -> Iterator[dict[str, Iterator[tuple[int, list[str]]]]]:
     """The rows of each visible sheet, by number."""
     try:
         with zipfile.ZipFile(source.path) as archive:
@@ -41,11 +41,11 @@ def open_sheets(source: Source) -> Iterator[list[Iterator[tuple[int, list[str]]]
                     )
                     for data_only in (False, True)
                 )
-            yield [
-                _rows(sheet, computed[sheet.title], source)
+            yield {
+                sheet.title: _rows(sheet, computed[sheet.title], source)
                 for sheet in typed.worksheets
                 if sheet.sheet_state == "visible"
-            ]
+            }
     except _DAMAGE:
         message = "damaged, locked by a password or not a workbook. Save it again as .xlsx."
         raise source.error(message) from None

@@ -1,0 +1,173 @@
+"""The files under deepeval/ were written by DeepEval 4.3.1. promptfoo is run for its own."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from judgepack.core.errors import InputError, JudgeError
+from judgepack.files.cases import read_cases
+from judgepack.files.promptfoo import case_from_vars, cases_from_results
+from judgepack.files.source import Source
+
+HERE = Path(__file__).parent
+PROMPTFOO = HERE.parents[1] / ".cache/promptfoo/node_modules/.bin"
+TEXTS = {"input", "output", "context", "reference"}
+
+
+@pytest.fixture(scope="module")
+def saved_run(tmp_path_factory):
+    if not (PROMPTFOO / "promptfoo").exists():
+        pytest.skip("promptfoo is not installed")
+    folder = shutil.copytree(HERE / "promptfoo", tmp_path_factory.mktemp("run") / "project")
+    environment = {
+        "PATH": f"{PROMPTFOO}{os.pathsep}{os.environ['PATH']}",
+        "PROMPTFOO_CONFIG_DIR": str(folder / ".promptfoo"),
+        "PROMPTFOO_PYTHON": sys.executable,
+        "PROMPTFOO_DISABLE_TELEMETRY": "1",
+        "PROMPTFOO_DISABLE_UPDATE": "1",
+        "HTTPS_PROXY": "http://127.0.0.1:9",
+    }
+    command = ["promptfoo", "eval", "-o", "run.json", "run.jsonl", "run.yaml"]
+    subprocess.run(command, cwd=folder, env=os.environ | environment, capture_output=True)
+    return folder / "run.json"
+
+
+def result(test=0, column=0, provider="p", label="x", **variables):
+    return {
+        "testIdx": test,
+        "promptIdx": column,
+        "provider": {"id": provider},
+        "prompt": {"raw": "rendered", "label": label},
+        "vars": variables,
+        "response": {"output": "a"},
+    }
+
+
+def test_a_real_run_gives_the_cases_that_its_asserts_saw(saved_run):
+    results = json.loads(saved_run.read_bytes())["results"]["results"]
+    cases = list(read_cases(saved_run))
+    assert cases == list(cases_from_results(results))
+    live = [row["gradingResult"] and row["gradingResult"]["componentResults"][0] for row in results]
+    assert [seen and seen["reason"] for seen in live] == [
+        case.output and case.model_dump_json(include=TEXTS) for case in cases
+    ]
+    assert (len(cases), len({c.item for c in cases}), len({c.system for c in cases})) == (12, 3, 4)
+
+    by_name = {(case.system, case.input): case for case in cases}
+    answered, failed = (by_name[f"{name} / plain", "怎么退款？"] for name in ("large", "small"))
+    assert (answered.output, answered.context) == ("七天内可以退款。", ("七天内可以退款。",))
+    assert answered.metadata["cost"] == 0.002
+    assert answered.metadata["latency_ms"] >= 0
+    assert (failed.output, failed.metadata["error"]) == (None, "503 Service Unavailable")
+
+
+@pytest.mark.parametrize("suffix", [".jsonl", ".yaml"])
+def test_promptfoos_other_exports_agree(saved_run, suffix):
+    ours, other = (
+        {c.id: c for c in read_cases(saved_run.with_suffix(s))} for s in (".json", suffix)
+    )
+    assert ours == other
+
+
+def test_the_tests_of_a_promptfoo_config():
+    first, second, third = read_cases(HERE / "promptfoo/promptfooconfig.yaml", need_output=False)
+    assert (first.context, first.reference) == (
+        ("Paris is the capital.", "Lyon is a city."),
+        ("Paris",),
+    )
+    assert first.metadata == {"intent": "geo", "tone": "calm", "description": "capital"}
+    assert (second.context, third.input) == (("七天内可以退款。",), "Hi calm")
+
+
+@pytest.mark.parametrize("path", sorted((HERE / "deepeval").iterdir()), ids=lambda path: path.name)
+def test_deepevals_runs_and_datasets(path):
+    first, second = read_cases(path)
+    assert (first.input, first.output) == ("What is the capital of France?", "Paris.")
+    assert (first.context, first.reference) == (
+        ("Paris is the capital.", "Lyon is a city."),
+        ("Paris.",),
+    )
+    assert (first.metadata["intent"], second.context) == ("geo", ("七天内可以退款。",))
+    if "run" in path.name:
+        assert (first.metadata["latency_ms"], first.metadata["cost"]) == (1500, 0.002)
+
+
+@pytest.mark.parametrize(
+    ("variables", "names", "expected"),
+    [
+        ({"Question": "q", "input": " "}, {}, "q"),
+        ({"问题": "问"}, {}, "问"),
+        ({"topic": "t"}, {}, "Hi"),
+        ({"topic": "t", "query": "q"}, {"input": "topic"}, "t"),
+        ({"query": "q"}, {"input": "prompt"}, "Hi"),
+        ({"prompt": "p", "query": "q"}, {"input": "prompt"}, "p"),
+        ({"instruction": "Translate.", "input": "x"}, {}, "Hi"),
+    ],
+)
+def test_where_the_input_comes_from(variables, names, expected):
+    prompt = '[{"role": "user", "content": "Hi"}]'
+    assert case_from_vars("a", prompt, variables, names).input == expected
+
+
+def test_a_named_var_must_exist(save):
+    with pytest.raises(JudgeError, match=r"no var 'doc' .* Did you mean 'docs'"):
+        case_from_vars("a", "p", {"docs": "x"}, {"context": "doc"})
+    with pytest.raises(InputError, match="line 1: The test has no var 'doc'"):
+        list(read_cases(Source(save("a.jsonl", [result()]), columns={"context": "doc"})))
+
+
+@pytest.mark.parametrize(
+    ("thinking", "answer"),
+    [
+        ("Thinking: Hm.\n\n", "One.\n\nTwo."),
+        ("Thinking: Hm.\n\nSo.\nSignature: c2ln\n\nRedacted Thinking: eA==\n\n", "One.\n\nTwo."),
+        ("Thinking: Hm.\n\nSo.\n\n" * 2, "One.\n\nTwo."),
+        ("Thinking: \nHm.\n\nSo.\n\n\n\n\n", "One.\n\n\nTwo."),
+        ("<thinking>\nHm.\n\nSo.\n</thinking>\n\n", "One."),
+        ("", "Thinking: Fast and Slow is a book."),
+        ("", "One.\n\nThinking: Two.\n\nThree."),
+    ],
+)
+def test_thinking_is_set_aside_and_the_answer_is_whole(thinking, answer):
+    case = case_from_vars(thinking + answer, "p", {})
+    assert (case.output, case.metadata.get("thinking", "")) == (answer, thinking.rstrip())
+
+
+@pytest.mark.parametrize(
+    ("columns", "systems"),
+    [
+        ([("p", "x"), ("https://host/v1?key=secret", "x")], ["p", "https://host/v1"]),
+        ([("p", "x"), ("p", "y")], ["x", "y"]),
+        ([("p", "x"), ("q", "y")], ["p / x", "q / y"]),
+        ([("p", "x"), ("p", "x")], ["p", "p#2"]),
+    ],
+)
+def test_a_system_is_named_by_what_differs(columns, systems):
+    results = [result(0, at, *column) for at, column in enumerate(columns)]
+    assert [case.system for case in cases_from_results(results)] == systems
+
+
+def test_an_item_keeps_its_name_when_tests_move():
+    (old,) = cases_from_results([result(0, query="q")])
+    new, moved, repeat = cases_from_results([result(n, query=q) for n, q in enumerate("nqq")])
+    assert new.item != old.item == moved.item != repeat.item
+
+
+@pytest.mark.parametrize("name", ["../private.txt", ".hidden/key.txt", "retrieve.py"])
+def test_a_results_file_reads_only_the_projects_text_files(tmp_path, save, caplog, name):
+    (tmp_path / "project/.hidden").mkdir(parents=True)
+    save(f"project/{name}", "secret")
+    (case,) = read_cases(save("project/a.jsonl", [result(query="q", context=f"file://{name}")]))
+    assert (case.input, case.context) == ("rendered", ())
+    assert "'context' is left out" in caplog.text
+
+
+def test_an_assert_imports_no_reader():
+    code = "import sys, judgepack.files.promptfoo; print(*sys.modules)"
+    modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not {"yaml", "csv", "openpyxl", "judgepack.files.rows"} & set(modules)
