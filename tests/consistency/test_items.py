@@ -41,7 +41,7 @@ def test_repeated_answers_all_play_and_stay_one_item():
     ("cases", "message"),
     [
         ([], "there is none"),
-        ([Case(item="1", system="a")], "only 'a'"),
+        ([Case(item="1", system="a", output="x")], "only 'a'"),
         ([Case(id="x7", item="1")], "Case x7 has no 'system'"),
         ([Case(system="a")], "Case 1 has no 'item' and no 'input'"),
     ],

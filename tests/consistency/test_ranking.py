@@ -147,7 +147,7 @@ def test_judges_are_not_pooled_but_people_are_one_judge():
     ("verdicts", "message"),
     [
         ([], "no verdicts"),
-        ([Verdict("q", "a", "a", "tie")], "only 'a'"),
+        ([Verdict("q", "a", "a", "tie")], "meets itself"),
         ([Verdict("q", "a", "b", None)], r"\[a\]; \[b\]"),
         ([Verdict("q", "a", str(n), "tie") for n in range(1000)], "limit is 1,000"),
     ],
@@ -157,10 +157,10 @@ def test_what_cannot_be_ranked_is_refused(verdicts, message):
         rank_verdicts(verdicts)
 
 
-def test_errors_and_self_comparisons_are_counted_and_left_out():
+def test_errors_are_counted_and_left_out():
     clean = beats("a", "b", range(30)) + beats("b", "a", range(30, 35))
-    ranking = rank_verdicts([*clean, Verdict("x", "a", "b", None), Verdict("x", "a", "a", "tie")])
-    assert (ranking.errors, ranking.self_comparisons, ranking.items) == (1, 1, 35)
+    ranking = rank_verdicts([*clean, Verdict("x", "a", "b", None)])
+    assert (ranking.errors, ranking.items) == (1, 35)
     assert ranking.standings[0].errors == 1
     assert ranking.standings[0].strength == rank_verdicts(clean).standings[0].strength
     assert ranking.winner == "a"
@@ -209,6 +209,11 @@ def test_length_control_names_no_winner_where_length_and_system_are_the_same_thi
     winners = ["first"] * 4 + ["second"]
     verdicts = [Verdict(f"q{n}", "a", "b", winners[n % 5], "", "", 900, 100) for n in range(500)]
     assert rank_verdicts(verdicts, length_controlled=True).winner is None
+
+
+def test_verdicts_of_an_adaptive_run_cannot_repeat_an_item():
+    with pytest.raises(InputError, match="cannot be joined"):
+        rank_verdicts(beats("a", "b", range(20)), stop="decided")
 
 
 def test_length_control_needs_lengths():

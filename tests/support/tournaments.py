@@ -3,6 +3,10 @@
 import numpy as np
 from scipy.special import expit
 
+from judgepack.consistency.adaptive import Race
+from judgepack.consistency.items import line_up
+from judgepack.consistency.ranking import rank_verdicts
+from judgepack.core.case import Case
 from judgepack.core.verdict import Verdict
 from judgepack.stats.games import Games
 
@@ -38,3 +42,21 @@ def duel(wins, ties=0, losses=0, repeats=1):
     score = np.repeat([1, 0.5, 0], [wins, ties, losses]).repeat(repeats)
     item = np.arange(wins + ties + losses).repeat(repeats)
     return Games(2, item, np.zeros_like(item), np.ones_like(item), score)
+
+
+def races(strengths, items, runs, first_bias=0.0):
+    """The rankings of seeded adaptive runs, with every game settled by the answers' qualities."""
+    numbers = {f"s{number}": number for number in range(len(strengths))}
+    lineup = line_up(Case(item=str(n), system=s, output=s) for n in range(items) for s in numbers)
+    for seed in range(runs):
+        rng = np.random.default_rng(seed)
+        qualities = strengths + rng.gumbel(size=(items, len(strengths)))
+        race, verdicts = Race(lineup, seed, [""]), []
+        while questions := race.next_questions():
+            for pair, _ in questions:
+                quality = qualities[int(pair.item)]
+                better = quality[numbers[pair.first.system]] > quality[numbers[pair.second.system]]
+                winner = "first" if better or rng.random() < first_bias else "second"
+                verdicts.append(pair.verdict(winner, "simulated"))
+                race.record(verdicts[-1])
+        yield rank_verdicts(verdicts, stop=race.stop)

@@ -3,7 +3,7 @@
 import math
 import random
 from collections.abc import Iterator, Sequence
-from itertools import chain, combinations, islice, zip_longest
+from itertools import chain, combinations, zip_longest
 
 import numpy as np
 
@@ -13,6 +13,9 @@ from judgepack.core.errors import InputError
 from judgepack.core.verdict import Verdict
 from judgepack.stats.betting import shortfall
 from judgepack.stats.games import Floats
+
+Question = tuple[Pair, str]
+"""A pair in the order to show it, and the wording to ask it in."""
 
 _OUTCOMES = ["first", "tie", "second"]
 
@@ -24,9 +27,10 @@ class Race:
     lot. A judge's taste for a position then helps neither side.
     """
 
-    def __init__(self, lineup: Lineup, seed: int) -> None:
+    def __init__(self, lineup: Lineup, seed: int, wordings: Sequence[str]) -> None:
         self._lineup = lineup
         self._seed = seed
+        self._wordings = wordings
         self._items = random.Random(seed).sample(list(lineup.answers), len(lineup.answers))
         self._numbers = {system: number for number, system in enumerate(lineup.systems)}
         size = len(lineup.systems)
@@ -44,8 +48,8 @@ class Race:
                 )
             self._queues[a, b] = self._queues[b, a] = self._draw(a, b)
 
-    def next_pairs(self, limit: int | None) -> list[Pair]:
-        """What to ask next: never so much that the run could have ended part of the way through."""
+    def next_questions(self) -> list[Question]:
+        """What to ask next: never so many that a pairing could be settled part way."""
         needed = shortfall(self._records, len(self._numbers))
         favourite = self._favourite(needed)
         if favourite is None:
@@ -57,16 +61,16 @@ class Race:
         }
         # Rivals take turns, so that a small budget still reaches them all.
         turns = chain.from_iterable(zip_longest(*([rival] * n for rival, n in quotas.items())))
-        rivals = islice((rival for rival in turns if rival is not None), limit)
-        return [next(self._queues[favourite, rival]) for rival in rivals]
+        return [next(self._queues[favourite, rival]) for rival in turns if rival is not None]
 
-    def record(self, verdicts: Sequence[Verdict]) -> None:
-        for verdict in verdicts:
-            first, second = self._numbers[verdict.first], self._numbers[verdict.second]
-            self._left[[first, second], [second, first]] -= 1
-            if verdict.winner is not None:
-                outcome = _OUTCOMES.index(verdict.winner)
-                self._records[[first, second], [second, first], [outcome, 2 - outcome]] += 1
+    def record(self, verdict: Verdict) -> None:
+        first, second = self._numbers[verdict.first], self._numbers[verdict.second]
+        self._left[first, second] -= 1
+        self._left[second, first] -= 1
+        if verdict.winner is not None:
+            outcome = _OUTCOMES.index(verdict.winner)
+            self._records[first, second, outcome] += 1
+            self._records[second, first, -1 - outcome] += 1
 
     @property
     def stop(self) -> Stop:
@@ -88,7 +92,7 @@ class Race:
         rates = (self._records @ [1, 0.5, 0] + 2) / (self._records.sum(axis=-1) + 4)
         return int(np.where(hopeful, rates.min(axis=1, where=rival, initial=1), -1).argmax())
 
-    def _draw(self, a: int, b: int) -> Iterator[Pair]:
+    def _draw(self, a: int, b: int) -> Iterator[Question]:
         names = self._lineup.systems[a], self._lineup.systems[b]
         # A pair has lots of its own, so that its requests repeat, and come from the store, on a
         # later run with a larger budget.
@@ -96,4 +100,4 @@ class Race:
         for item in self._items:
             if pairs := self._lineup.between(item, *names):
                 pair = lots.choice(pairs)
-                yield pair if lots.random() < 0.5 else pair.swapped()
+                yield lots.choice([pair, pair.swapped()]), lots.choice(self._wordings)

@@ -1,5 +1,6 @@
 """Sort cases into the questions they answer, and into pairs of systems to compare."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import combinations
@@ -18,10 +19,6 @@ class Pair(NamedTuple):
     first: Case
     second: Case
 
-    @property
-    def identical(self) -> bool:
-        return self.first.output == self.second.output
-
     def swapped(self) -> "Pair":
         return Pair(self.item, self.second, self.first)
 
@@ -37,14 +34,11 @@ class Lineup:
     """Items and systems are sorted by name, so that the order of cases decides nothing."""
 
     systems: list[str]
+    """Those that gave at least one answer."""
     answers: dict[str, dict[str, list[Case]]]
     """Item to system to its answers. There are several where a test was repeated."""
-
-    @property
-    def missing(self) -> dict[str, int]:
-        """For each system that left items unanswered, how many."""
-        counts = {s: sum(s not in given for given in self.answers.values()) for s in self.systems}
-        return {system: count for system, count in counts.items() if count}
+    missing: dict[str, int]
+    """For each system that left items unanswered, how many."""
 
     def pairs(self) -> Iterator[Pair]:
         """The round robin, in one order."""
@@ -72,7 +66,7 @@ def line_up(cases: Iterable[Case]) -> Lineup:
         else:
             continue
         raise InputError(f"Case {case.id or number} {problem}.")
-    systems = sorted({str(case.system) for case in cases})
+    systems = sorted({str(case.system) for case in cases if case.output is not None})
     if len(systems) < 2:
         found = f"only '{systems[0]}'" if systems else "none"
         raise InputError(f"Comparing takes answers from two systems or more; there is {found}.")
@@ -82,7 +76,10 @@ def line_up(cases: Iterable[Case]) -> Lineup:
         given = answers.setdefault(item, {})
         if case.output is not None:
             given.setdefault(str(case.system), []).append(case)
-    return Lineup(systems, dict(sorted(answers.items())))
+    answered = Counter(system for given in answers.values() for system in given)
+    entered = sorted({str(case.system) for case in cases})
+    missing = {name: count for name in entered if (count := len(answers) - answered[name])}
+    return Lineup(systems, dict(sorted(answers.items())), missing)
 
 
 def _item_names(cases: list[Case]) -> Iterator[str]:

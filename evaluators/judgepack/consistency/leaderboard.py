@@ -1,6 +1,6 @@
 """What ranking several systems gives."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from itertools import combinations
 from typing import Any, Literal
@@ -60,8 +60,6 @@ class Ranking:
     judge: str
     items: int
     errors: int
-    self_comparisons: int
-    """Verdicts between a system and itself. They are left out."""
     verdicts: Sequence[Verdict] = field(repr=False)
     objection: Objection | None = None
     """What else could explain a lead that is otherwise decided."""
@@ -114,9 +112,13 @@ class Ranking:
             "verdicts": len(self.verdicts),
             "errors": self.errors,
             "missing": sum(self.missing.values()),
-            "self_comparisons": self.self_comparisons,
             "length_controlled": self.length_controlled,
             "stop": self.stop,
             "usage": self.usage.to_json(),
             "signature": self.signature,
         }
+
+    def rows(self) -> Iterator[dict[str, Any]]:
+        """The verdicts as a file holds them. Those of an adaptive run say so, in `stop`."""
+        mark = {"stop": self.stop} if self.stop else {}
+        return (verdict._asdict() | mark for verdict in self.verdicts)

@@ -35,9 +35,13 @@ def rank_verdicts(
     names, asked = as_games(rows)
     if length_controlled:
         asked = replace(asked, edges=(length_edge(rows),))
-    asked = asked.where(asked.first != asked.second)
     games, lost = asked.where(~np.isnan(asked.score)), asked.where(np.isnan(asked.score))
     require_connected(names, games)
+    if stop and (length_controlled or (games.meetings[0] != games.played).any()):
+        raise InputError(
+            "The verdicts of an adaptive run cannot be joined with others, or controlled for "
+            "length. Rank them alone, or run a round robin."
+        )
 
     fit = fit_strengths(games)
     evidence = Wagers.on(games, fit.strengths) if stop else clustered_uncertainty(games, fit)
@@ -58,7 +62,6 @@ def rank_verdicts(
         judge=judge,
         items=int(np.count_nonzero(np.bincount(games.item))),
         errors=len(lost.score),
-        self_comparisons=len(rows) - len(asked.score),
         verdicts=rows,
         length_controlled=length_controlled,
         stop=stop,
@@ -70,8 +73,6 @@ def rank_verdicts(
 
 def require_connected(names: Sequence[str], games: Games) -> None:
     """Refuse systems that no chain of games links, since nothing puts them on one scale."""
-    if len(names) < 2:
-        raise InputError(f"Ranking takes two systems or more; there is only '{names[0]}'.")
     labels = groups(games)
     if labels.any():
         apart = (np.array(names)[labels == label] for label in np.unique(labels))

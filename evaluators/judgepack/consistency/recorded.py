@@ -35,9 +35,14 @@ def of_judge(verdicts: Iterable[Verdict], judge: str | None) -> tuple[str, list[
     return judge, chosen
 
 
-def as_games(verdicts: Sequence[Verdict]) -> tuple[list[str], Games]:
-    """The systems' names, sorted, and the games between them. No verdict is a score of NaN."""
-    systems = sorted({row.first for row in verdicts} | {row.second for row in verdicts})
+def as_games(verdicts: Sequence[Verdict], expected: Iterable[str] = ()) -> tuple[list[str], Games]:
+    """The systems' names, sorted, and the games between them. No verdict is a score of NaN.
+
+    The `expected` systems are included even if no verdict names them.
+    """
+    systems = sorted(
+        {row.first for row in verdicts} | {row.second for row in verdicts} | {*expected}
+    )
     if len(systems) > MAX_SYSTEMS:
         raise InputError(
             f"The verdicts name {len(systems):,} systems, and the limit is {MAX_SYSTEMS:,}. "
@@ -48,13 +53,17 @@ def as_games(verdicts: Sequence[Verdict]) -> tuple[list[str], Games]:
         numbers = {name: number for number, name in enumerate(names)}
         return np.fromiter(map(numbers.__getitem__, map(attrgetter(field), verdicts)), np.int64)
 
-    return systems, Games(
+    games = Games(
         len(systems),
         numbered("item", dict.fromkeys(row.item for row in verdicts)),
         numbered("first", systems),
         numbered("second", systems),
         np.fromiter((_SCORES[row.winner] for row in verdicts), float),
     )
+    if len(alone := np.flatnonzero(games.first == games.second)):
+        row = verdicts[alone[0]]
+        raise InputError(f"On item '{row.item}', '{row.first}' meets itself. Remove that verdict.")
+    return systems, games
 
 
 def length_edge(verdicts: Sequence[Verdict]) -> Floats:

@@ -18,6 +18,8 @@ from judgepack.stats.bradley_terry import Fit
 from judgepack.stats.games import Flags, Floats, Games, Ints
 
 RISK = 0.05
+# The test of a lead is approximate, so it aims below the risk that it promises.
+_AIMED_RISK = 0.8 * RISK
 GROWTH = np.geomspace(1, 1000, 700)
 """The multiples of today's data that are tried, to say how much more a decision would take."""
 
@@ -64,7 +66,7 @@ class Uncertainty:
         grown = np.outer(items, GROWTH)
         # Any of the systems might lead by luck, so each gets an equal share of the risk.
         # The second term corrects for continuity: wins come in whole items.
-        bar = _quantile(grown, RISK / size) + grown**-0.5
+        bar = _quantile(grown, _AIMED_RISK / size) + grown**-0.5
         return least_growth(np.outer(statistic, GROWTH**0.5) > bar)
 
     def is_best(self, system: int) -> bool:
@@ -142,4 +144,4 @@ def _item_scatter(games: Games, fit: Fit) -> Floats:
         entries.append((np.full_like(games.item, place), surprise * edge))
     gradients = games.by_item(entries)
     scatter = gradients.T @ gradients
-    return scatter if isinstance(scatter, np.ndarray) else scatter.toarray()
+    return np.asarray(scatter if isinstance(scatter, np.ndarray) else scatter.toarray())

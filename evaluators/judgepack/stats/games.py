@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -60,33 +61,35 @@ class Games:
     def meetings(self) -> tuple[Floats, Floats]:
         """For each pair: the items it met on, and the sum of their squared numbers of games."""
         size = self.systems**2
-        pair = np.minimum(self.seat, self.second * self.systems + self.first)
-        met, games = np.unique(self.item * size + pair, return_counts=True)
-        pair = met % size
-        items, squares = (
-            np.bincount(pair, weights, size).reshape(self.systems, -1).astype(float)
-            for weights in (None, games**2)
+        seats = np.arange(size).reshape(self.systems, -1)
+        keys = self.item * size
+        keys += np.minimum(seats, seats.T).ravel()[self.seat]
+        keys = np.sort(keys.astype(np.min_scalar_type(keys.max())))  # Narrow keys sort faster.
+        # Counting only the games that repeat a meeting keeps this quick where few do.
+        met, repeats = np.unique(keys[1:][keys[1:] == keys[:-1]], return_counts=True)
+        extra, extra_squares = (
+            np.bincount(met.astype(np.int64) % size, weights, size).reshape(seats.shape)
+            for weights in (repeats, repeats * (repeats + 1))
         )
-        return items + items.T, squares + squares.T
+        return self.played - extra - extra.T, self.played + extra_squares + extra_squares.T
 
     @cached_property
     def system_items(self) -> tuple[Ints, Floats]:
         """Each system's items, and their worth if some hold more games than others (Kish)."""
         ones = np.ones(len(self.item))
         played = self.by_item([(self.first, ones), (self.second, ones)])
-        every_item = np.ones(played.shape[0])
-        items = (every_item @ (played > 0)).astype(np.int64)
-        return items, (every_item @ played) ** 2 / (every_item @ (played * played))
+        worth = self.played.sum(axis=0) ** 2 / (played * played).sum(axis=0)
+        return (played > 0).sum(axis=0), worth
 
-    def by_item(self, entries: list[tuple[Ints, Floats]]) -> "Floats | csr_array[np.float64]":
-        """Sum (column, value) entries by item: sparsely where each item holds few systems."""
+    def by_item(self, entries: list[tuple[Ints, Floats]]) -> Any:
+        """Sum (column, value) entries by item, in a sparse array if items hold few systems."""
         shape = int(self.item.max()) + 1, max(int(columns.max()) for columns, _ in entries) + 1
         if shape[0] * shape[1] > 8 * len(self.item):
             columns, values = map(np.concatenate, zip(*entries, strict=True))
             return csr_array((values, (np.tile(self.item, len(entries)), columns)), shape)
-        sums = np.zeros(shape[0] * shape[1])
+        sums, starts = np.zeros(shape[0] * shape[1]), self.item * shape[1]
         for columns, values in entries:
-            sums += np.bincount(self.item * shape[1] + columns, values, len(sums))
+            np.add.at(sums, starts + columns, values)
         return sums.reshape(shape)
 
 

@@ -1,0 +1,166 @@
+"""Have a judge compare several systems' answers, and rank the systems."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import accumulate, islice
+
+from judgepack.consistency.adaptive import Question, Race
+from judgepack.consistency.items import Lineup, Pair, line_up
+from judgepack.consistency.leaderboard import Ranking, Stop
+from judgepack.consistency.ranking import rank_verdicts, require_connected
+from judgepack.consistency.recorded import as_games
+from judgepack.core.case import Case
+from judgepack.core.comparison import Choice
+from judgepack.core.errors import InputError, JudgeError
+from judgepack.core.result import Usage
+from judgepack.core.verdict import Verdict
+from judgepack.judge.judge import Judge
+from judgepack.judge.plan import Plan
+from judgepack.judge.rater import Ask
+
+Progress = Callable[[int, int | None], None]
+"""Is told the comparisons made so far, and their total where that is known."""
+
+
+def rank_cases(
+    judge: Judge,
+    cases: Iterable[Case],
+    *,
+    adaptive: bool = False,
+    seed: int = 0,
+    budget: int | None = None,
+    length_controlled: bool = False,
+    progress: Progress = lambda done, total: None,
+) -> Ranking:
+    """Compare every two systems on every item, in both orders.
+
+    `adaptive` asks one random order instead, and stops once the best system is known or `budget`
+    requests are spent. Raises JudgeError if the judge failed too often to leave a ranking.
+    """
+    if adaptive and length_controlled:
+        raise InputError("An adaptive run cannot control for length. Choose one or the other.")
+    lineup = _checked_lineup(cases, adaptive, budget)
+    run = _Run(judge, progress)
+    stop = None
+    if adaptive:
+        stop = run.race(lineup, seed, budget)
+    else:
+        run.round_robin(list(lineup.pairs()))
+
+    try:
+        require_connected(*as_games([row for row in run.verdicts if row.winner], lineup.systems))
+    except InputError:
+        if not run.errors:
+            raise
+        raise JudgeError(
+            f"The judge failed on {run.errors.total():,} comparisons, which leaves too few to "
+            f"rank every system. {run.errors.most_common(1)[0][0]}"
+        ) from None
+    return replace(
+        rank_verdicts(run.verdicts, length_controlled=length_controlled, stop=stop),
+        missing=lineup.missing,
+        error_messages=dict(run.errors.most_common()),
+        usage=run.usage,
+        signature=max(sorted(run.signatures), key=len),
+    )
+
+
+def plan_ranking(
+    judge: Judge, cases: Iterable[Case], *, adaptive: bool = False, budget: int | None = None
+) -> Plan:
+    """What `rank_cases` would cost, or for an adaptive run the most that it could."""
+    pairs = _checked_lineup(cases, adaptive, budget).pairs()
+    wordings = judge.config.pairwise.wordings
+    if adaptive:
+        questions = ((pair, wordings[0]) for pair in pairs)
+    else:
+        orders = (order for pair in pairs for order in (pair, pair.swapped()))
+        questions = ((order, wording) for order in orders for wording in wordings)
+    return judge.plan(islice((ask for each in questions for ask in _asks(judge, *each)), budget))
+
+
+def _checked_lineup(cases: Iterable[Case], adaptive: bool, budget: int | None) -> Lineup:
+    """Refuse what cannot be ranked before anything is paid for."""
+    if budget is not None and not adaptive:
+        raise InputError("A budget needs --adaptive. To see a round robin's cost, use --dry-run.")
+    lineup = line_up(cases)
+    fixtures = [pair.verdict("tie", "") for pair in lineup.pairs()]
+    require_connected(*as_games(fixtures, lineup.systems))
+    return lineup
+
+
+def _asks(judge: Judge, pair: Pair, wording: str) -> Iterator[Ask]:
+    return judge.pairwise.asks(pair.first, pair.second, wording)
+
+
+@dataclass
+class _Run:
+    judge: Judge
+    progress: Progress
+    verdicts: list[Verdict] = field(default_factory=list)
+    errors: Counter[str] = field(default_factory=Counter)
+    usage: Usage = field(default_factory=Usage)
+    signatures: set[str] = field(default_factory=set)
+
+    def round_robin(self, pairs: Sequence[Pair]) -> None:
+        judge = self.judge
+        comparisons = judge.map(lambda pair: judge.compare(pair.first, pair.second), pairs)
+        for done, (pair, comparison) in enumerate(zip(pairs, comparisons, strict=True), 1):
+            self._account(comparison.choices)
+            if comparison.error:
+                # The order that did get a verdict would carry its position bias into the ranking.
+                self.verdicts += [
+                    order.verdict(None, judge.name, wording)
+                    for wording in judge.config.pairwise.wordings
+                    for order in (pair, pair.swapped())
+                ]
+            else:
+                for choice in comparison.choices:
+                    order = pair.swapped() if choice.swapped else pair
+                    self.verdicts.append(order.verdict(choice.winner, judge.name, choice.wording))
+            self.progress(done, len(pairs))
+
+    def race(self, lineup: Lineup, seed: int, budget: int | None) -> Stop:
+        judge = self.judge
+        race = Race(lineup, seed, judge.config.pairwise.wordings)
+
+        def choose(question: Question) -> Choice:
+            pair, wording = question
+            return judge.choose(pair.first, pair.second, wording=wording)
+
+        questions = race.next_questions()
+        least = sum(map(self._cost, questions[: len(lineup.systems) - 1]))
+        if budget is not None and budget < least:
+            raise InputError(f"Trying each system once takes a budget of {least}, not {budget}.")
+        with judge.gateway.batch():
+            while batch := self._affordable(questions, budget):
+                for (pair, wording), choice in zip(batch, judge.map(choose, batch), strict=True):
+                    self._account([choice])
+                    self.verdicts.append(pair.verdict(choice.winner, judge.name, wording))
+                    race.record(self.verdicts[-1])
+                    self.progress(len(self.verdicts), None)
+                questions = questions[len(batch) :] or race.next_questions()
+        return race.stop
+
+    def _cost(self, question: Question) -> int:
+        return len(list(_asks(self.judge, *question)))
+
+    def _affordable(self, questions: list[Question], budget: int | None) -> list[Question]:
+        """As many as fit even if all are retried, or else one, if its first attempt fits."""
+        if budget is None:
+            return questions
+        # Stored answers count as spent, so that the same command ends at the same place.
+        left = budget - self.usage.requests - self.usage.stored
+        attempts = 2 * (self.judge.config.judge.retries + 1)  # An unreadable reply is asked again.
+        for count, cost in enumerate(accumulate(map(self._cost, questions))):
+            if cost * (attempts if count else 1) > left:
+                return questions[:count]
+        return questions
+
+    def _account(self, choices: Iterable[Choice]) -> None:
+        for choice in choices:
+            self.usage.add(choice.usage)
+            self.signatures.add(choice.signature)
+            if choice.error:
+                self.errors[choice.error] += 1
