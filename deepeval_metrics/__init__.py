@@ -1,0 +1,17 @@
+"""judgepack's metrics for DeepEval."""
+
+from importlib.util import find_spec
+
+if find_spec("deepeval") is None:
+    raise ImportError("deepeval_metrics needs DeepEval. Install it with: pip install 'deepeval>=4'")
+
+from deepeval_metrics.comparing import ConsistencyMetric, PairwiseMetric
+from deepeval_metrics.scoring import ConversationalRubricMetric, DimensionMetric, RubricMetric
+
+__all__ = [
+    "ConsistencyMetric",
+    "ConversationalRubricMetric",
+    "DimensionMetric",
+    "PairwiseMetric",
+    "RubricMetric",
+]

@@ -47,7 +47,7 @@ class RubricChoice(Settings):
     """A name, a path or a rubric written in place."""
     dimensions: Names | None = None
     """Keep only these."""
-    criteria: Sentence | tuple[Sentence, ...] | dict[Sentence, Sentence] = ()
+    criteria: Sentence | tuple[Sentence, ...] | dict[Sentence, Sentence] | None = None
     threshold: Share | None = None
 
 
@@ -117,7 +117,7 @@ class Config:
                     raise document.error(["dimensions"], f"There is no '{name}'. {hint}")
             dimensions = {name: None for name in rubric.dimensions if name not in choice.dimensions}
         threshold = rubric.threshold if choice.threshold is None else choice.threshold
-        dimensions |= rubric.criteria_as_dimensions(choice.criteria, threshold)
+        dimensions |= rubric.criteria_as_dimensions(choice.criteria or (), threshold)
         changes = {"threshold": threshold, "dimensions": dimensions}
         return document.validate(Rubric, rubric.edited(changes))
 

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, fields
 from typing import Any, Literal
 
+from judgepack.core.case import Case
+
 Status = Literal["pass", "fail", "error"]
 
 
@@ -71,11 +73,13 @@ class Result:
     score: float | None = None
     """From 0 to 1. It is 0 where a gate failed."""
     mean: float | None = None
-    """The weighted mean, whatever the gates say."""
+    """The weighted mean, whatever the gates say. None where a failed check spared the rest."""
     dimensions: Mapping[str, Mark] = field(default_factory=dict)
     checks: Mapping[str, Mark] = field(default_factory=dict)
     judgement: str | None = None
     """What `judgepack show` takes. None while the store is off."""
+    decided_by: str | None = None
+    """The model whose scores these are. None where no judge was asked."""
     usage: Usage = field(default_factory=Usage, compare=False)
 
     @property
@@ -96,6 +100,10 @@ class Result:
         trail = [f"(judgepack show {self.judgement})"] if self.judgement else []
         return "\n".join([self.reason, *lines, *trail])
 
+    def to_row(self, case: Case) -> dict[str, Any]:
+        """The result with its case, so that the row can be compared, reviewed or judged again."""
+        return self.to_json() | case.model_dump(exclude_defaults=True)
+
     def to_json(self) -> dict[str, Any]:
         return {
             "id": self.id,
@@ -108,4 +116,5 @@ class Result:
             "error": self.error,
             "signature": self.signature,
             "judgement": self.judgement,
+            "decided_by": self.decided_by,
         }

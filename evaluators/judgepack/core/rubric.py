@@ -9,9 +9,13 @@ from typing import Annotated, Any, Literal, NamedTuple, Self
 from pydantic import BeforeValidator, Field, StringConstraints, model_validator
 
 from judgepack.core.case import Case, Passages, Text
+from judgepack.core.check import Check, Checks
 from judgepack.core.document import Settings, problem
 from judgepack.core.errors import suggest
 from judgepack.core.text import count_han, digest
+
+# Rounding to this keeps 0.7 from falling short of 0.7 after a division.
+DIGITS = 10
 
 Sentence = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -40,7 +44,7 @@ class Scale(NamedTuple):
     high: int
 
     def normalise(self, score: float) -> float:
-        return (score - self.low) / (self.high - self.low)
+        return round((score - self.low) / (self.high - self.low), DIGITS)
 
     def holds(self, score: float) -> bool:
         return self.low <= score <= self.high
@@ -100,6 +104,7 @@ class Rubric(Settings):
     threshold: Share = 0.7
     """The weighted mean, from 0 to 1, that a case must reach."""
     dimensions: dict[Sentence, Dimension] = Field(default_factory=dict, max_length=100)
+    checks: Checks = Field(default_factory=dict)
     examples: tuple[Example, ...] = ()
     language: Literal["en", "zh"] | None = None
     """The language of the instructions. By default, that of the descriptions."""
@@ -107,8 +112,6 @@ class Rubric(Settings):
 
     @model_validator(mode="after")
     def _check_dimensions(self) -> Self:
-        if not self.dimensions:
-            raise problem("A rubric needs at least one entry under 'dimensions'.")
         seen: dict[str, str] = {}
         for name, dimension in self.dimensions.items():
             if (twin := seen.setdefault(fold(name), name)) != name:
@@ -123,7 +126,15 @@ class Rubric(Settings):
                 if name not in self.dimensions:
                     raise problem(f"No such dimension. {suggest(name, self.dimensions)}", *at)
                 self._check_level(level, *at)
-        if not any(part.weight or part.min is not None for part in self.dimensions.values()):
+        return self
+
+    @model_validator(mode="after")
+    def _check_parts(self) -> Self:
+        if not self.parts:
+            raise problem("A rubric needs at least one entry under 'dimensions' or 'checks'.")
+        for name in self.checks.keys() & self.dimensions.keys():
+            raise problem("A dimension has this name too. Rename one of them.", "checks", name)
+        if not any(part.weight or part.min is not None for part in self.parts.values()):
             raise problem("Every case would pass. Give something a 'weight' or a 'min'.")
         return self
 
@@ -131,6 +142,19 @@ class Rubric(Settings):
         if not self.scale.holds(level):
             low, high = self.scale
             raise problem(f"{level} is off the scale. Use {low} to {high}, or set 'scale'.", *at)
+
+    @property
+    def parts(self) -> dict[str, Dimension | Check]:
+        return {**self.dimensions, **self.checks}
+
+    def bar(self, name: str) -> float:
+        """What a dimension or check must reach, from 0 to 1: its `min`, or else the threshold."""
+        if (gate := self.parts[name].min) is None:
+            return self.threshold
+        return gate if name in self.checks else self.scale.normalise(gate)
+
+    def without_checks(self) -> "Rubric":
+        return Rubric.model_validate(self.edited({"checks": None})) if self.checks else self
 
     @cached_property
     def hash(self) -> str:
@@ -152,8 +176,8 @@ class Rubric(Settings):
     def require_fields(self, case: Case) -> None:
         if self.dimensions:
             case.require(["input"], "the judge")
-        for name, dimension in self.dimensions.items():
-            case.require((field for field in dimension.needs if field != "output"), f"'{name}'")
+        for name, part in self.parts.items():
+            case.require((field for field in part.needs if field != "output"), f"'{name}'")
 
     def edited(self, changes: Mapping[str, Any]) -> dict[str, Any]:
         """This rubric's settings with changes laid over them. A null removes an entry."""
@@ -175,7 +199,7 @@ class Rubric(Settings):
             numbered = {f"criterion_{n}": text for n, text in enumerate(sentences, 1)}
             criteria = numbered if len(sentences) != 1 else {"criterion": sentences[0]}
         low, high = self.scale
-        gate = math.ceil(round(low + threshold * (high - low), 9))
+        gate = math.ceil(round(low + threshold * (high - low), DIGITS))
         return {name: {"description": text, "min": gate} for name, text in criteria.items()}
 
 

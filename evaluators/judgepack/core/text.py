@@ -8,7 +8,7 @@ from typing import Any
 
 _HAN = re.compile("[\u4e00-\u9fff]")
 # C0 and C1 controls other than tab and newline, and the marks that reorder a line.
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 def as_text(value: Any) -> str:
@@ -58,7 +58,7 @@ def count_han(text: str) -> int:
 
 def printable(text: str) -> str:
     """The text without the control characters that would drive a terminal."""
-    return _CONTROL.sub("\ufffd", text.replace("\r\n", "\n"))
+    return CONTROL.sub("\ufffd", text.replace("\r\n", "\n"))
 
 
 def shorten(text: str, width: int) -> str:

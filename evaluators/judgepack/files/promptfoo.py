@@ -99,7 +99,11 @@ def cases_from_results(
     from judgepack.files.promptfoo_vars import VarLoader
 
     loader = VarLoader(saved_in)
-    items, systems = _items(results), _systems(results)
+    tests, systems = _test_names(results), _systems(results)
+    # Repeats of a test are one item, or they would count as independent evidence.
+    items: dict[Any, str] = {}
+    for result in sorted(results, key=lambda result: result["testIdx"]):
+        items.setdefault(_repeat_group(result), tests[result["testIdx"]])
     for result in results:
         test, response = result.get("testCase") or {}, result.get("response") or {}
         given = result.get("vars") or test.get("vars") or {}
@@ -119,14 +123,19 @@ def cases_from_results(
         }
         metadata = {**(test.get("metadata") or {}), **case.metadata}
         metadata |= {name: value for name, value in recorded.items() if value is not None}
-        item, system = items[result["testIdx"]], systems[result["promptIdx"]]
-        identity = item if len(systems) == 1 else f"{item}-{system}"
+        name, system = tests[result["testIdx"]], systems[result["promptIdx"]]
+        identity = name if len(systems) == 1 else f"{name}-{system}"
+        item = items[_repeat_group(result)]
         yield case.model_copy(
             update={"id": identity, "item": item, "system": system, "metadata": metadata}
         )
 
 
-def _items(results: Sequence[Mapping[str, Any]]) -> dict[int, str]:
+def _repeat_group(result: Mapping[str, Any]) -> Any:
+    return result.get("repeatGroupId") or result["testIdx"]
+
+
+def _test_names(results: Sequence[Mapping[str, Any]]) -> dict[int, str]:
     """Each test, named by its vars, so that adding or moving another does not rename it."""
     items = {}
     for index, result in {result["testIdx"]: result for result in results}.items():

@@ -32,12 +32,10 @@ def replacing(path: str | Path, *, inputs: Inputs = ()) -> Iterator[Path]:
     draft = target.with_name(f".{target.stem[:40]}.{os.urandom(4).hex()}.part{Path(path).suffix}")
     in_block = False
     try:
-        replaces = target.exists()
-        if replaces:
-            _check_replaceable(Path(path), inputs)
+        check_path(path, inputs=inputs)
         draft.touch(exist_ok=False)
         try:
-            if replaces:
+            if target.exists():
                 shutil.copymode(target, draft)
             in_block = True
             yield draft
@@ -50,10 +48,27 @@ def replacing(path: str | Path, *, inputs: Inputs = ()) -> Iterator[Path]:
     except OSError as error:
         if in_block and error.errno not in _NO_ROOM:
             raise
-        fix = "Create its folder" if error.errno == errno.ENOENT else "Fix that"
-        raise InputError(
-            f"{path}: cannot be written ({error.strerror}). {fix}, or choose another path."
-        ) from None
+        raise _unwritable(path, error) from None
+
+
+def check_path(path: str | Path, *, inputs: Inputs = (), for_rows: bool = False) -> None:
+    """Refuse a path that could not be written, before any work is spent on its content."""
+    path = Path(path)
+    if for_rows and path.suffix.lower() not in _WRITERS:
+        raise InputError(f"{path}: end the name in .jsonl, .json, .yaml, .csv, .tsv or .xlsx.")
+    try:
+        if path.exists():
+            _check_replaceable(path, inputs)
+        tempfile.TemporaryFile(dir=path.resolve().parent).close()
+    except OSError as error:
+        raise _unwritable(path, error) from None
+
+
+def _unwritable(path: str | Path, error: OSError) -> InputError:
+    fix = "Create its folder" if error.errno == errno.ENOENT else "Fix that"
+    return InputError(
+        f"{path}: cannot be written ({error.strerror}). {fix}, or choose another path."
+    )
 
 
 def _check_replaceable(path: Path, inputs: Inputs) -> None:
@@ -68,11 +83,10 @@ def _check_replaceable(path: Path, inputs: Inputs) -> None:
 
 def write_rows(path: str | Path, rows: Iterable[Mapping[str, Any]], *, inputs: Inputs = ()) -> None:
     """Write in the format of the suffix. A bad path is refused before the first row is taken."""
-    if (write := _WRITERS.get(Path(path).suffix.lower())) is None:
-        raise InputError(f"{path}: end the name in .jsonl, .json, .yaml, .csv, .tsv or .xlsx.")
+    check_path(path, for_rows=True)
     with replacing(path, inputs=inputs) as draft:
         try:
-            write(draft, map(_plain, rows))
+            _WRITERS[draft.suffix.lower()](draft, map(_plain, rows))
         except OverflowError as error:
             raise InputError(f"{path}: {error}. Write .csv or .jsonl instead.") from None
 

@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from judgepack.core.case import Case
 from judgepack.core.config import Config
+from judgepack.core.errors import InputError
 from judgepack.core.result import Result
 from judgepack.core.rubric import Rubric
+from judgepack.core.text import digest
 from judgepack.judge.prompt import built_in_wordings
 from judgepack.judge.rater import Ask, ModelRater, Rater
 from judgepack.judge.rubric_judge import RubricJudge
@@ -39,9 +41,11 @@ class Judge:
         self.rubric = config.rubric
         self.gateway = Gateway(config)
         self._model = model
-        asker = Asker(model or ChatEndpoint(config.judge), config.judge, self.gateway)
-        self._rater: Rater = ModelRater(asker, self.rubric)
-        self.scorer = RubricJudge(self._rater, self.rubric, self.gateway)
+        self._rater: Rater | None = None
+        if self.rubric.dimensions:
+            asker = Asker(model or ChatEndpoint(config.judge), config.judge, self.gateway)
+            self._rater = ModelRater(asker, self.rubric)
+        self.scorer = RubricJudge(self._rater, config, self.gateway)
 
     @classmethod
     def from_config(
@@ -66,7 +70,16 @@ class Judge:
 
     @property
     def name(self) -> str:
-        return self._rater.name
+        return self._rater.name if self._rater else "checks"
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Changes whenever a verdict could."""
+        settings = self.config.judge.model_dump(exclude={"headers"}), self.config.pairwise.wordings
+        return digest([self.scorer.sign(""), self._model and self._model.address, settings], 16)
+
+    def with_rubric(self, rubric: Rubric) -> "Judge":
+        return Judge(replace(self.config, rubric=rubric), self._model)
 
     def varied(self, **settings: Any) -> "Judge":
         """The same judge with other `judge` settings, such as per_dimension=True."""
@@ -91,6 +104,8 @@ class Judge:
     def pairwise(self) -> "PairwiseJudge":
         from judgepack.judge.pairwise import PairwiseJudge
 
+        if self._rater is None:
+            raise InputError("Comparing answers needs a rubric with 'dimensions'. Add one.")
         return PairwiseJudge(self._rater, self.rubric, self.gateway)
 
     @property

@@ -14,8 +14,8 @@ _MAX_DEPTH = 32
 
 # Repetition is bounded or possessive throughout, which keeps reading linear.
 _GAP = r"\s*+(?:(?:(?://|\#)[^\n]{0,500}+|/\*(?:(?!\*/)[\s\S]){0,500}+\*/)\s*+){0,8}+"
-_KEY = r"""(?:["“”＂]([^"“”＂\n]{1,200}+)["“”＂]|['‘]([^'’\n]{1,200}+)['’]|(\w[\w-]{0,80}+))\s*+[:：]"""
-_QUOTED_KEY = rf"""(?=["“'‘＂]){_KEY}"""
+_QUOTED = r"""["“”＂]([^"“”＂\n]{1,200}+)["“”＂]|['‘]([^'’\n]{1,200}+)['’]"""
+_KEY = rf"(?:{_QUOTED}|(\w[\w-]{{0,80}}+))\s*+[:：]"
 
 OBJECT_START = rf"[{{｛](?={_GAP}{_KEY})"
 
@@ -23,9 +23,9 @@ _gap = re.compile(_GAP)
 _key = re.compile(_KEY)
 _bare = re.compile(r"(?:[^,，{}｛｝\]］\n/#]|/(?![/*]))++")
 # A quote ends its string only where the structure can go on after it.
-_after_member = re.compile(
-    rf"{_GAP}(?:[,，]{_GAP}(?:[}}｝]|{_KEY})|[}}｝](?![ \t]*+[^\s,，}}｝\]］/#`<.。])|{_QUOTED_KEY})"
-)
+_NEXT_MEMBER = rf"[,，]{_GAP}(?:[}}｝]|{_KEY})|(?:{_QUOTED})\s*+[:：]"
+_OBJECT_END = r"[}｝](?![ \t]*+[^\s,，}｝\]］/#`<.。])"
+_after_member = re.compile(rf"{_GAP}(?:{_NEXT_MEMBER}|{_OBJECT_END})")
 _after_element = re.compile(rf"{_GAP}[,，\]］]")
 _double = re.compile(r'\\[\s\S]|["”＂]')
 _single = re.compile(r"\\[\s\S]|['’]")

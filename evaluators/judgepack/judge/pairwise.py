@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from judgepack.core.case import Case
 from judgepack.core.comparison import Choice, Comparison, Side
-from judgepack.core.errors import InputError, JudgeError
+from judgepack.core.errors import JudgeError
 from judgepack.core.rubric import Rubric
 from judgepack.judge.rater import Ask, Preference, Rater, signer
 from judgepack.judge.voting import strict_majority
@@ -14,8 +14,6 @@ from judgepack.llm.gateway import Gateway, Trace
 
 class PairwiseJudge:
     def __init__(self, rater: Rater, rubric: Rubric, gateway: Gateway) -> None:
-        if not rubric.dimensions:
-            raise InputError("Comparing answers needs a rubric with 'dimensions'. Add one.")
         self._rater = rater
         self._rubric = rubric
         self._gateway = gateway

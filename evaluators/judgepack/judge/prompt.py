@@ -39,6 +39,11 @@ def built_in_wordings(rubric: Rubric) -> dict[str, str]:
     return dict(_texts(rubric.prompt_language)["pairwise"]["wordings"])
 
 
+def conversation_request(rubric: Rubric, scenario: str | None) -> str:
+    """The input of a case whose output is a whole conversation."""
+    return _fill(_texts(rubric.prompt_language)["conversation"], scenario=scenario or "")
+
+
 def _fill(template: str, **values: object) -> str:
     """One pass over the template alone, so that nothing in the values is ever expanded."""
     return Template(template).safe_substitute(values).strip()

@@ -1,10 +1,11 @@
 """One model, asked about one rubric."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple, Protocol
 
 from judgepack.core.case import Case
+from judgepack.core.result import Mark
 from judgepack.core.rubric import Rubric
 from judgepack.core.signature import sign
 from judgepack.core.verdict import Winner
@@ -38,7 +39,7 @@ class Rater(Protocol):
     method: str
     """How it asks, for the signature. Empty for one plain request."""
 
-    def rate(self, case: Case, trace: Trace, repeat: int) -> Rating: ...
+    def rate(self, case: Case, checks: Mapping[str, Mark], trace: Trace, repeat: int) -> Rating: ...
 
     def prefer(
         self, first: Case, second: Case, wording: str, trace: Trace, repeat: int
@@ -51,8 +52,10 @@ class Rater(Protocol):
     ) -> Iterator[Ask]: ...
 
 
-def signer(rater: Rater, rubric: Rubric) -> Callable[[str], str]:
+def signer(rater: Rater | None, rubric: Rubric) -> Callable[[str], str]:
     """Gives the signature of a result, from the settings that were sent for it."""
+    if rater is None:
+        return lambda sent: sign(rubric=rubric.hash)
     fixed = {"model": rater.name, "rubric": rubric.hash, "prompt": prompt_version(rubric)}
     return lambda sent: sign(**fixed, method=rater.method, sent=sent)
 
@@ -110,7 +113,7 @@ class ModelRater:
         for sample in self._samples(repeat):
             yield self._asker, self._pairwise.question(first, second, wording, sample)
 
-    def rate(self, case: Case, trace: Trace, repeat: int) -> Rating:
+    def rate(self, case: Case, checks: Mapping[str, Mark], trace: Trace, repeat: int) -> Rating:
         ballots: dict[int, dict[str, Opinion]] = {}
         sent = set()
         for asker, question in self.rating_asks(case, repeat):

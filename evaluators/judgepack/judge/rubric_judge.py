@@ -1,14 +1,14 @@
-"""Score one answer against a rubric."""
+"""Score one answer against a rubric: the checks first, and then the judge if it is still needed."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 
 from judgepack.core.case import Case
+from judgepack.core.config import Config
 from judgepack.core.errors import JudgeError
-from judgepack.core.result import Result
-from judgepack.core.rubric import Rubric
+from judgepack.core.result import Mark, Result
 from judgepack.judge.rater import Ask, Rater, signer
-from judgepack.judge.scoring import decide, mark_dimensions
+from judgepack.judge.scoring import decide, mark_check, mark_dimensions
 from judgepack.judge.voting import Opinion
 from judgepack.llm.gateway import Gateway, Trace
 
@@ -16,11 +16,15 @@ _EMPTY = "The answer is empty."
 
 
 class RubricJudge:
-    def __init__(self, rater: Rater, rubric: Rubric, gateway: Gateway) -> None:
+    def __init__(self, rater: Rater | None, config: Config, gateway: Gateway) -> None:
         self._rater = rater
-        self._rubric = rubric
+        self._rubric = config.rubric
         self._gateway = gateway
-        self.sign = signer(rater, rubric)
+        self.sign = signer(rater, self._rubric)
+        if self._rubric.checks:
+            from judgepack.checks.checker import Checker
+
+            self._checker = Checker(config, gateway)
 
     def score(self, case: Case, repeat: int = 0) -> Result:
         trace = Trace()
@@ -33,11 +37,14 @@ class RubricJudge:
         return replace(result, id=case.id, judgement=judgement, usage=trace.usage)
 
     def asks(self, case: Case, repeat: int = 0) -> Iterator[Ask]:
+        """What scoring would ask the judge. Costly checks are not run, and are taken to pass."""
         try:
-            if not self._is_empty(case):
-                yield from self._rater.rating_asks(case, repeat)
+            if self._is_empty(case) or _spared(self._run_checks(case, Trace(), costly=False)):
+                return
         except JudgeError:
             return
+        if self._rater:
+            yield from self._rater.rating_asks(case, repeat)
 
     def _is_empty(self, case: Case) -> bool:
         """Raises first, if the case lacks something that the rubric needs."""
@@ -47,14 +54,43 @@ class RubricJudge:
         return not case.output.strip()
 
     def _score(self, case: Case, trace: Trace, repeat: int) -> Result:
-        rubric = self._rubric
         if self._is_empty(case):
-            lowest = dict.fromkeys(rubric.dimensions, Opinion(rubric.scale.low, _EMPTY))
-            marks = {
-                n: replace(m, passed=False) for n, m in mark_dimensions(rubric, lowest).items()
-            }
-            return Result(None, "fail", self.sign(""), _EMPTY, 0.0, 0.0, marks)
-        rating = self._rater.rate(case, trace, repeat)
-        marks = mark_dimensions(rubric, rating.opinions)
-        status, score, mean, reason = decide(rubric, marks)
-        return Result(None, status, self.sign(rating.sent), reason, score, mean, marks)
+            return self._empty_answer()
+        checks = self._run_checks(case, trace, costly=False)
+        if not _spared(checks):
+            checks |= self._run_checks(case, trace, costly=True)
+        dimensions, sent, decided_by = {}, "", None
+        if self._rater and not _spared(checks):
+            opinions, sent, decided_by = self._rater.rate(case, checks, trace, repeat)
+            dimensions = mark_dimensions(self._rubric, opinions)
+        status, score, mean, reason = decide(self._rubric, dimensions | checks)
+        whole = len(dimensions) + len(checks) == len(self._rubric.parts)
+        return Result(
+            None,
+            status,
+            self.sign(sent),
+            reason,
+            score,
+            mean if whole else None,
+            dimensions,
+            checks,
+            decided_by=decided_by,
+        )
+
+    def _run_checks(self, case: Case, trace: Trace, *, costly: bool) -> dict[str, Mark]:
+        return {
+            name: mark_check(self._rubric, name, *self._checker.run(name, case, trace))
+            for name, check in self._rubric.checks.items()
+            if check.costly == costly
+        }
+
+    def _empty_answer(self) -> Result:
+        rubric = self._rubric
+        lowest = dict.fromkeys(rubric.dimensions, Opinion(rubric.scale.low, _EMPTY))
+        dimensions = mark_dimensions(rubric, lowest)
+        checks = {name: mark_check(rubric, name, 0, _EMPTY) for name in rubric.checks}
+        return Result(None, "fail", self.sign(""), _EMPTY, 0.0, 0.0, dimensions, checks)
+
+
+def _spared(checks: dict[str, Mark]) -> bool:
+    return any(mark.failed_gate for mark in checks.values())

@@ -4,11 +4,8 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from judgepack.core.result import Mark, Status
-from judgepack.core.rubric import Rubric
+from judgepack.core.rubric import DIGITS, Rubric
 from judgepack.judge.voting import Opinion
-
-# Enough to keep 0.7 from falling short of 0.7 after a division.
-_DIGITS = 10
 
 
 class Outcome(NamedTuple):
@@ -21,15 +18,20 @@ class Outcome(NamedTuple):
 def mark_dimensions(rubric: Rubric, opinions: Mapping[str, Opinion]) -> dict[str, Mark]:
     marks = {}
     for name, (score, reason, votes) in opinions.items():
-        gate = rubric.dimensions[name].min
-        normalised = round(rubric.scale.normalise(score), _DIGITS)
-        passed = normalised >= rubric.threshold if gate is None else score >= gate
-        marks[name] = Mark(score, reason, normalised, passed, gate is not None, votes)
+        normalised, gate = rubric.scale.normalise(score), rubric.dimensions[name].min is not None
+        marks[name] = Mark(score, reason, normalised, normalised >= rubric.bar(name), gate, votes)
     return marks
 
 
+def mark_check(rubric: Rubric, name: str, score: float, reason: str) -> Mark:
+    score = round(score, DIGITS)
+    return Mark(
+        score, reason, score, score >= rubric.bar(name), rubric.checks[name].min is not None
+    )
+
+
 def decide(rubric: Rubric, marks: Mapping[str, Mark]) -> Outcome:
-    parts = rubric.dimensions
+    parts = rubric.parts
     total = sum(parts[name].weight for name in marks)
     weighted = sum(parts[name].weight * mark.normalised for name, mark in marks.items())
     gates = [
@@ -38,7 +40,7 @@ def decide(rubric: Rubric, marks: Mapping[str, Mark]) -> Outcome:
         if mark.failed_gate
     ]
     # A rubric of gates alone has nothing to weigh.
-    mean = round(weighted / total, _DIGITS) if total else float(not gates)
+    mean = round(weighted / total, DIGITS) if total else float(not gates)
     if gates:
         return Outcome("fail", 0.0, mean, f"Failed a gate: {'; '.join(gates)}.")
     if mean < rubric.threshold:

@@ -48,4 +48,8 @@ pairwise:
     prefer: Judging by the criteria, which of the two would you rather give to the person who asked?
     quality: If both were graded against the criteria, which one would earn the higher mark?
 
+conversation: >-
+  Serve the user throughout a conversation. The output is its transcript, in which the user's
+  turns are the request and the assistant's turns together are the answer. $scenario
+
 ask_again: Your last reply could not be used, because $fault. Reply again, with only the JSON object.

@@ -39,4 +39,6 @@ pairwise:
     prefer: 依照这些标准，你更愿意把哪个回答交给提问的人？
     quality: 如果按这些标准给两个回答打分，哪一个得分更高？
 
+conversation: 在一段多轮对话中服务用户。output 是对话记录，其中 user 的发言是请求，assistant 的全部发言合起来是回答。$scenario
+
 ask_again: 你上一次的回复无法使用，原因是：$fault。请重新回复，只输出 JSON 对象。

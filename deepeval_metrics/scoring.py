@@ -1,0 +1,95 @@
+"""Metrics that score an answer against the rubric."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from deepeval.metrics import BaseConversationalMetric, BaseMetric
+
+from deepeval_metrics import cases
+from deepeval_metrics.base import JudgedMetric
+from deepeval_metrics.judges import Model, make_judge
+from judgepack.core.case import Case
+from judgepack.core.errors import InputError, suggest
+from judgepack.core.result import Result
+from judgepack.core.rubric import Rubric
+from judgepack.judge.judge import Judge
+
+RubricSpec = str | Path | Mapping[str, Any] | Rubric | None
+Criteria = str | Sequence[str] | Mapping[str, str] | None
+
+
+class _WholeRubric(JudgedMetric):
+    def __init__(
+        self,
+        rubric: RubricSpec = None,
+        *,
+        criteria: Criteria = None,
+        dimensions: Sequence[str] | None = None,
+        threshold: float | None = None,
+        name: str = "Rubric",
+        config: str | Path | None = None,
+        model: Model = None,
+        judge: Judge | None = None,
+    ) -> None:
+        choice = {"rubric": rubric, "criteria": criteria, "dimensions": dimensions}
+        judge = make_judge(
+            type(self).__qualname__, judge, config, model, threshold=threshold, **choice
+        )
+        self._set_up(judge, name, judge.rubric.threshold)
+
+
+class RubricMetric(_WholeRubric, BaseMetric):
+    """The whole rubric as one score, from one request."""
+
+    def _case(self, test_case: Any) -> Case:
+        return cases.single_turn(test_case)
+
+
+class ConversationalRubricMetric(_WholeRubric, BaseConversationalMetric):
+    """The rubric, applied to all of the assistant's turns in one request."""
+
+    def _case(self, test_case: Any) -> Case:
+        return cases.conversation(test_case, self.judge.rubric)
+
+
+class DimensionMetric(JudgedMetric, BaseMetric):
+    """One dimension as a row of its own. The metrics of one case share one request."""
+
+    def __init__(
+        self,
+        dimension: str,
+        *,
+        rubric: RubricSpec = None,
+        criteria: Criteria = None,
+        threshold: float | None = None,
+        name: str | None = None,
+        config: str | Path | None = None,
+        model: Model = None,
+        judge: Judge | None = None,
+    ) -> None:
+        judge = make_judge(
+            "DimensionMetric", judge, config, model, rubric=rubric, criteria=criteria
+        )
+        known = judge.rubric.dimensions
+        if dimension not in known:
+            raise InputError(f"The rubric has no '{dimension}'. {suggest(dimension, known)}")
+        self.dimension = dimension
+        self._set_up(
+            judge,
+            name or dimension,
+            judge.rubric.bar(dimension) if threshold is None else threshold,
+        )
+
+    @property
+    def _reader(self) -> str:
+        return f"dimension {self.dimension}"
+
+    def _case(self, test_case: Any) -> Case:
+        return cases.single_turn(test_case)
+
+    def _read(self, result: Result) -> tuple[float | None, str, bool]:
+        if (mark := result.dimensions.get(self.dimension)) is None:
+            # A failed check spared the judge, and a failed gate is 0 everywhere.
+            return 0.0, result.explain(), True
+        return mark.normalised, mark.reason, mark.failed_gate

@@ -1,0 +1,3 @@
+from judgepack.cli import main
+
+main()

@@ -1,0 +1,135 @@
+"""`judgepack doctor`."""
+
+import os
+import shutil
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from typer import Exit
+
+from judgepack.cli import options
+from judgepack.cli.shared import Delivery, load_config
+from judgepack.core.errors import JudgepackError
+from judgepack.core.version import __version__
+
+if TYPE_CHECKING:
+    from judgepack.core.config import Config
+
+
+class Finding(NamedTuple):
+    subject: str
+    state: Literal["ok", "note", "problem", "judge error"]
+    detail: str
+
+
+def doctor(config: options.ConfigPath = None, as_json: options.Json = False) -> None:
+    """Check the config, the endpoint, and the Python that each host will use."""
+    from judgepack.report.blocks import Report, Table, count
+
+    findings = [*_check_setup(config), _check_promptfoo(), _check_deepeval()]
+    states = [finding.state for finding in findings]
+    faults = states.count("problem") + states.count("judge error")
+    report = Report(
+        "Doctor",
+        f"{count(faults, 'thing')} to fix." if faults else "Ready.",
+        "bad" if faults else "good",
+        [Table("Checks", ["", "State", "Detail"], findings)],
+    )
+    summary = {"ok": not faults, "checks": [finding._asdict() for finding in findings]}
+    Delivery(as_json).present(report, summary)
+    raise Exit(options.BAD_INPUT if "problem" in states else options.JUDGE_ERRORS if faults else 0)
+
+
+def _check_setup(path: Path | None) -> Iterator[Finding]:
+    subject = "config"
+    try:
+        config = load_config(path)
+        parts = ", ".join(config.rubric.parts)
+        yield Finding(subject, "ok", f"{config.path or 'No file; the default rubric'}: {parts}")
+        subject = "store"
+        yield _check_store(config)
+        subject = "judge"
+        yield _check_judge(config)
+    except JudgepackError as error:
+        yield Finding(subject, "problem", str(error))
+
+
+def _check_store(config: "Config") -> Finding:
+    from judgepack.llm.database import Database
+    from judgepack.llm.upkeep import count_rows
+
+    if not config.use_store:
+        return Finding("store", "note", "Off: every case is paid for on every run.")
+    database = Database(config.store)
+    with database.writing():
+        verdicts = count_rows(database)["verdicts"]
+    return Finding("store", "ok", f"{config.store}, with {verdicts:,} verdicts")
+
+
+def _check_judge(config: "Config") -> Finding:
+    """One real request, with the real rubric, since a server's model list proves little."""
+    from judgepack.core.case import Case
+    from judgepack.judge.judge import Judge
+
+    rubric = config.rubric
+    if not rubric.dimensions:
+        return Finding("judge", "note", "Not needed: the rubric has only checks.")
+    fact = "Water freezes at 0 °C."
+    case = Case(
+        input="At what temperature does water freeze?",
+        output=fact,
+        context=(fact,),
+        reference=(fact,),
+        metadata=dict.fromkeys(rubric.shown_fields, fact),
+    )
+    impatient = config.judge.model_copy(update={"retries": 0})
+    judge = Judge(replace(config, judge=impatient, rubric=rubric.without_checks(), refresh=True))
+    started = time.monotonic()
+    result = judge.score(case)
+    if result.error:
+        return Finding("judge", "judge error", result.error)
+    seconds = time.monotonic() - started
+    return Finding("judge", "ok", f"Scored a trial case in {seconds:.1f} s. {result.signature}")
+
+
+def _check_promptfoo() -> Finding:
+    named = os.environ.get("PROMPTFOO_PYTHON")
+    python = named or shutil.which("python") or shutil.which("python3") or "python"
+    probe = "import judgepack.promptfoo, judgepack; print(judgepack.__version__)"
+    try:
+        found = subprocess.run(
+            [python, "-c", probe], capture_output=True, text=True, timeout=60
+        ).stdout
+    except (OSError, subprocess.TimeoutExpired):
+        found = ""
+    if found.strip() == __version__:
+        return Finding("promptfoo", "ok", f"Its asserts will run in {python}")
+    in_use = named or shutil.which("promptfoo")
+    return Finding(
+        "promptfoo",
+        "problem" if in_use else "note",
+        f"Its asserts would run in {python}, which lacks judgepack {__version__}. "
+        f"Set PROMPTFOO_PYTHON={sys.executable}",
+    )
+
+
+def _check_deepeval() -> Finding:
+    from importlib.metadata import PackageNotFoundError, version
+
+    install = "pip install 'deepeval>=4'"
+    try:
+        installed = version("deepeval")
+    except PackageNotFoundError:
+        return Finding("DeepEval", "note", f"Not in {sys.executable}. To use it: {install}")
+    if int(installed.partition(".")[0]) < 4:
+        return Finding("DeepEval", "problem", f"Version {installed} is too old: {install}")
+    command = shutil.which("deepeval")
+    if command and Path(command).parent != Path(sys.executable).parent:
+        detail = f"{command} may run another Python. Use the one beside {sys.executable}"
+        return Finding("DeepEval", "note", detail)
+    return Finding("DeepEval", "ok", f"Version {installed}, in {sys.executable}")

@@ -1,0 +1,58 @@
+"""`judgepack score`."""
+
+from collections.abc import Iterator
+from typing import Annotated, Any
+
+from typer import Option
+
+from judgepack.cli import options
+from judgepack.cli.shared import Delivery, judging, load_config, progress, source
+
+
+def score(
+    cases: options.Cases,
+    config: options.ConfigPath = None,
+    rubric: options.RubricName = None,
+    min_pass_rate: Annotated[
+        float, Option(metavar="SHARE", min=0, max=1, help="Exit 1 if fewer cases pass.")
+    ] = 1,
+    dry_run: options.DryRun = False,
+    concurrency: options.Concurrency = None,
+    refresh: options.Refresh = False,
+    no_store: options.NoStore = False,
+    encoding: options.Encoding = None,
+    columns: options.Columns = None,
+    as_json: options.Json = False,
+    out: options.Out = None,
+    html: options.Html = None,
+) -> None:
+    """Score answers that exist already."""
+    from judgepack.files.cases import read_cases
+    from judgepack.judge.summary import Summary
+    from judgepack.report.scores import describe
+
+    settings = load_config(
+        config, rubric, concurrency=concurrency, refresh=refresh, no_store=no_store
+    )
+    file = source(cases, encoding, columns)
+    delivery = Delivery(as_json, html, out, [file, settings.path, settings.store])
+    # A first pass finds a bad row before anything is paid for.
+    total = sum(1 for _ in read_cases(file))
+    summary = Summary(settings.rubric)
+
+    with judging(settings) as judge:
+        if dry_run:
+            asks = (ask for case in read_cases(file) for ask in judge.scorer.asks(case))
+            delivery.dry_run(judge.plan(asks), cases=total)
+
+        def rows() -> Iterator[dict[str, Any]]:
+            judged = judge.map(lambda case: (case, judge.score(case)), read_cases(file))
+            for case, result in progress(judged, total, "Scoring"):
+                summary.add(case, result)
+                yield result.to_row(case)
+
+        delivery.rows(rows())
+
+    errors, passed = summary.statuses["error"], summary.statuses["pass"]
+    failed = passed < round(min_pass_rate * total, 6)
+    delivery.finish(describe(summary), summary.to_json(), errors=errors > 0, failed=failed)

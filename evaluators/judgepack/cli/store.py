@@ -1,0 +1,73 @@
+"""`judgepack show` and `judgepack store`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option, Typer
+
+from judgepack.cli import options
+from judgepack.cli.shared import load_config, print_json
+from judgepack.core.errors import InputError
+
+if TYPE_CHECKING:
+    from judgepack.llm.database import Database
+
+app = Typer(no_args_is_help=True, help="Look after the store of verdicts.")
+
+
+def _open(config: Path | None) -> "Database":
+    from judgepack.llm.database import Database
+
+    path = load_config(config).store
+    if not path.is_file():
+        raise InputError(f"There is no store at {path}. Judge something first, or pass --config.")
+    return Database(path)
+
+
+def _print_counts(lead: str, counts: dict[str, int], as_json: bool) -> None:
+    if as_json:
+        print_json(counts)
+    else:
+        print(f"{lead} {', '.join(f'{rows:,} {table}' for table, rows in counts.items())}.")
+
+
+def show(
+    name: Annotated[str, Argument(metavar="ID", help="A judgement's id, or a case's.")],
+    config: options.ConfigPath = None,
+    as_json: options.Json = False,
+) -> None:
+    """Print one stored judgement, with every request and raw reply."""
+    from judgepack.llm.store import Store
+    from judgepack.report.judgement import render_judgement
+
+    database = _open(config)
+    if (judgement := Store(database).judgement(name)) is None:
+        raise InputError(
+            f"{database.path} holds no judgement or case '{name}'. Ids stand at the end of a "
+            "host's reason, and under 'judgement' in the rows of --out."
+        )
+    if as_json:
+        print_json(judgement)
+    else:
+        print(render_judgement(judgement))
+
+
+@app.command()
+def info(config: options.ConfigPath = None, as_json: options.Json = False) -> None:
+    """Say where the store is and what it holds."""
+    from judgepack.llm.upkeep import count_rows
+
+    database = _open(config)
+    _print_counts(f"{database.path} holds", count_rows(database), as_json)
+
+
+@app.command()
+def prune(
+    older_than: Annotated[float, Option(metavar="DAYS", min=0, help="0 empties the store.")],
+    config: options.ConfigPath = None,
+    as_json: options.Json = False,
+) -> None:
+    """Remove old verdicts, with their requests and replies."""
+    from judgepack.llm import upkeep
+
+    _print_counts("Removed", upkeep.prune(_open(config), older_than), as_json)

@@ -1,0 +1,50 @@
+"""What every check has in common. The kinds of check are in `check_kinds`."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field
+
+from judgepack.core.document import Settings
+
+
+class Check(Settings):
+    """A signal from 0 to 1 that is computed without the judge."""
+
+    type: str
+    """Its kind. By default, the check's name."""
+    min: float | None = Field(default=None, ge=0, le=1)
+    """A gate: below it the case fails, and the judge is not asked."""
+    weight: float = Field(default=0, ge=0)
+    """Its part in the mean: 0 by default for a gate, and 1 otherwise."""
+
+    @property
+    def needs(self) -> tuple[str, ...]:
+        """Fields that a case must have."""
+        return ()
+
+    @property
+    def costly(self) -> bool:
+        """It calls out or runs code, so it waits until the cheap gates have passed."""
+        return False
+
+
+def _of_its_kind(settings: Any) -> Any:
+    # Most rubrics have no checks, and should not pay for defining them.
+    from judgepack.core.check_kinds import parse_check
+
+    return settings if isinstance(settings, Check) else parse_check(settings)
+
+
+def _typed_by_name(checks: Any) -> Any:
+    if not isinstance(checks, Mapping):
+        return checks
+    return {
+        name: {"type": name, **(given or {})} if isinstance(given, Mapping | None) else given
+        for name, given in checks.items()
+    }
+
+
+Checks = Annotated[
+    dict[str, Annotated[Check, BeforeValidator(_of_its_kind)]], BeforeValidator(_typed_by_name)
+]

@@ -1,0 +1,98 @@
+"""What promptfoo hands to an assert. It holds the provider's key, so it is never kept."""
+
+import json
+import os
+import sys
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from judgepack.core.case import Case
+from judgepack.core.config import Config, RubricChoice
+from judgepack.core.document import Document, Model
+from judgepack.files.promptfoo import FIELDS, case_from_vars
+from judgepack.judge.judge import Judge
+
+_SOURCE = "The assert's config"
+
+
+class Options(RubricChoice):
+    """An assert's `config` block."""
+
+    config: str | None = None
+    """The path of a judgepack.yaml."""
+    input_var: str | None = None
+    context_var: str | None = None
+    reference_var: str | None = None
+
+
+class BaselineOptions(Options):
+    baseline: Any = None
+    baseline_var: str = "baseline"
+
+
+kept_judges: dict[str, Judge] | None = None
+"""The resident Python sets this, to keep its connections from one assert to the next."""
+
+
+class Call:
+    def __init__(self, output: Any, context: Mapping[str, Any]) -> None:
+        self._output = output
+        self._context = context
+        self.vars: Mapping[str, Any] = context.get("vars") or {}
+
+    def given_options(self) -> Any:
+        # In the transform form there is no `config`, and a var stands in for it.
+        return self._context.get("config") or self.vars.get("judgepack") or {}
+
+    def options(self, kind: type[Model]) -> Model:
+        return Document(_SOURCE).validate(kind, self.given_options())
+
+    def case(self, options: Options) -> Case:
+        prompt = self._context.get("prompt")
+        names = {field: getattr(options, f"{field}_var") for field in FIELDS}
+        text = prompt.get("label") if isinstance(prompt, Mapping) else prompt
+        case = case_from_vars("" if self._output is None else self._output, text, self.vars, names)
+        response = self._context.get("providerResponse") or {}
+        recorded = {"latency_ms": response.get("latencyMs"), "cost": response.get("cost")}
+        metadata = {**(self._test.get("metadata") or {}), **case.metadata}
+        metadata |= {name: value for name, value in recorded.items() if value is not None}
+        return case.model_copy(update={"metadata": metadata})
+
+    def judge(self, options: Options, **overrides: Any) -> Judge:
+        choice = {name: getattr(options, name) for name in RubricChoice.model_fields} | overrides
+        folder = ((self._context.get("provider") or {}).get("config") or {}).get("basePath")
+        repeated = ((self._test.get("options") or {}).get("repeat") or 1) > 1
+        judges = {} if kept_judges is None else kept_judges
+        key = json.dumps([folder, options.config, repeated, choice])
+        if key not in judges:
+            config = load_config(folder, options.config)
+            rubric = config.choose(choice, _SOURCE)
+            judges[key] = Judge(replace(config, rubric=rubric, refresh=config.refresh or repeated))
+        return judges[key]
+
+    @property
+    def _test(self) -> Mapping[str, Any]:
+        return self._context.get("test") or {}
+
+
+def load_config(base_path: str | None, path: str | None = None) -> Config:
+    # promptfoo puts the shim's folder first on the import path.
+    shim_folder = Path(sys.path[0])
+    beside_shim = (shim_folder / "judgepack_asserts.py").is_file()
+    near = Path(base_path) if base_path else shim_folder if beside_shim else Path()
+    config = Config.load(path and near / path, near=near)
+    no_cache = os.environ.get("PROMPTFOO_CACHE_ENABLED", "").lower() in ("false", "0")
+    return replace(config, refresh=config.refresh or no_cache, run=_promptfoo_run)
+
+
+@cache
+def _promptfoo_run() -> str:
+    """Asserts are told no run id, but all descend from one promptfoo process."""
+    import psutil
+
+    me = psutil.Process()
+    host = next((each for each in me.parents() if "python" not in each.name().lower()), me)
+    return f"{host.pid}@{host.create_time():.0f}"
