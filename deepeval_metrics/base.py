@@ -1,7 +1,9 @@
 """What every metric does: have the case judged, and put the result where DeepEval reads it."""
 
 import asyncio
+import json
 import os
+import re
 from concurrent.futures import Future
 from typing import Any
 
@@ -111,7 +113,9 @@ class JudgedMetric:
         else:
             self.error = _plain(result.explain())
         self.score_breakdown: dict[Any, Any] = {n: m.normalised for n, m in result.marks.items()}
-        self.verbose_logs: str | None = _plain(result.signature)
+        # `judgepack diff` reads this back. It stays JSON, with nothing that Rich takes for a tag.
+        logs = json.dumps({"judgepack": result.to_json()})
+        self.verbose_logs: str | None = re.sub(r"\[(?=[a-z#/@])", r"\\u005b", logs)
         # Only the metric that sent a shared request reports it, so that totals are right.
         usage = result.usage if paid else Usage()
         self.evaluation_cost: float | None = usage.cost

@@ -30,7 +30,11 @@ def read_cases(source: Source | str | Path, *, need_output: bool = True) -> Iter
 
     `need_output=False` admits a test set that has no answers yet.
     """
-    source = Source.of(source)
+    return (case for _, case in read_placed(Source.of(source), need_output=need_output))
+
+
+def read_placed(source: Source, *, need_output: bool) -> Iterator[tuple[Row, Case]]:
+    """Each case with its row, as that was saved."""
     rows = read_rows(source)
     if (first := next(rows, None)) is None:
         raise source.error("there are no cases in it. Add rows with an 'input' and an 'output'.")
@@ -52,7 +56,7 @@ def read_cases(source: Source | str | Path, *, need_output: bool = True) -> Iter
         if any(text and len(text) > MAX_FIELD for text in texts):
             raise row.error(f"a text is over the limit of {MAX_FIELD:,} characters. Shorten it.")
         answered |= case.output is not None
-        yield case
+        yield row, case
     if need_output and not answered:
         raise source.error(
             "no case has an output. Fill in the answers, or name them with --column output=NAME."
@@ -97,14 +101,14 @@ def _from_rows(
             raise row.error(str(error)) from None
         identity = fields["id"] or _make_id(fields, repeats)
         if pair is None:
-            yield row, Case.model_validate(fields | {"id": identity})
+            yield saved, Case.model_validate(fields | {"id": identity})
             continue
         outputs, preference = pair
         item = fields["id"] or fields["item"] or identity
         for side, output in outputs.items():
             own = {"id": f"{identity}-{side}", "item": item, "system": side, "output": output}
             yield (
-                row,
+                saved,
                 Case.model_validate(fields | own | {"metadata": fields["metadata"] | preference}),
             )
     columns.check_all_found()

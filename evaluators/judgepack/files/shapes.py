@@ -3,14 +3,26 @@
 import re
 from typing import Any
 
-from judgepack.core.text import is_chat
+from judgepack.core.result import Result
+from judgepack.core.text import digest, is_chat
 from judgepack.files.names import CASE, matching
 from judgepack.files.promptfoo import FIELDS, var_names
 from judgepack.files.promptfoo_vars import VarLoader
 from judgepack.files.rows import Row
 from judgepack.files.values import from_json, is_blank
 
+STATUSES = ("pass", "fail", "error")
+
 _DEEPEVAL_SOURCE = re.compile(r"\Adeepeval_source=(.*?),deepeval_context=", re.DOTALL)
+_DEEPEVAL_BOOKKEEPING = {
+    "metricsData",
+    "runDuration",
+    "evaluationCost",
+    "success",
+    "order",
+    "flaky",
+}
+_RESULT = Result(None, "error", "", "").to_json().keys() - {"id"}
 
 
 def plain(row: Row, loader: VarLoader) -> Row:
@@ -19,6 +31,8 @@ def plain(row: Row, loader: VarLoader) -> Row:
         values = _promptfoo_test(values, loader)
     elif "runDuration" in values or "metricsData" in values:
         values = _deepeval_result(values)
+    elif "signature" in values and values.get("status") in STATUSES:
+        values = _scored(values)
     elif "additional_metadata" in values and "source_file" in values:
         values = _deepeval_golden(values)
     if "instruction" in values and "input" in values:
@@ -45,9 +59,26 @@ def _promptfoo_test(test: dict[str, Any], loader: VarLoader) -> dict[str, Any]:
     return metadata | variables | kept
 
 
+def _scored(row: dict[str, Any]) -> dict[str, Any]:
+    """A row of `score --out`, less its result."""
+    values = {name: value for name, value in row.items() if name.partition(".")[0] not in _RESULT}
+    # A sheet cannot tell a missing answer from an empty one, but only the first is an error.
+    unanswered = row["status"] == "error" and is_blank(values.get("output"))
+    return values | {"output": None} if unanswered else values
+
+
 def _deepeval_result(result: dict[str, Any]) -> dict[str, Any]:
-    # A run leaves out the answer that a case did not have.
-    values = result if "turns" in result else {"actualOutput": None, **result}
+    values = {name: value for name, value in result.items() if name not in _DEEPEVAL_BOOKKEEPING}
+    if is_chat(turns := values.get("turns")):
+        # The assistant's earlier turns change from run to run, and must not rename the case.
+        asked = [turn.get("content") for turn in turns if turn["role"] == "user"]
+        values["item"] = digest([values.get("scenario"), asked], 12)
+        values["reference"] = values.pop("expectedOutcome", None)
+    else:
+        # A run leaves out the answer that a case did not have.
+        values.setdefault("actualOutput", None)
+    if isinstance(metadata := values.get("metadata"), dict) and "id" in metadata:
+        values["item"] = metadata["id"]
     seconds = result.get("completionTime")
     return values | ({"latency_ms": seconds * 1000} if isinstance(seconds, int | float) else {})
 

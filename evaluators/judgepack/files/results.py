@@ -1,0 +1,69 @@
+"""A result from the row that `Result.to_json` gave, nested or in a sheet's dotted columns."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from judgepack.core.result import Mark, Result
+from judgepack.core.rubric import Rubric
+from judgepack.files.shapes import STATUSES
+from judgepack.files.values import flatten, from_json, is_blank, quoted, to_name, to_number
+
+
+def result_from_row(row: Mapping[str, Any], rubric: Rubric | None = None) -> Result:
+    """Raises ValueError. Only `status` and `score` are required."""
+    status = row["status"]
+    if status not in STATUSES:
+        raise ValueError(f"the status {quoted(status)} is not pass, fail or error.")
+    signature, judgement = to_name(row.get("signature")) or "", to_name(row.get("judgement"))
+    if status == "error":
+        reason = row.get("error") or row.get("reason") or "No reason was recorded."
+        return Result(None, "error", signature, str(reason), judgement=judgement)
+    score = to_number(row.get("score"), small=True)
+    if score is None or not 0 <= score <= 1:
+        raise ValueError(
+            f"the score {quoted(row.get('score'))} is not from 0 to 1. "
+            "A case without one has the status error."
+        )
+    return Result(
+        None,
+        status,
+        signature,
+        str(row.get("reason") or f"Scored {score:.3g}."),
+        score,
+        to_number(row.get("mean"), small=True),
+        _marks(row, "dimensions", rubric),
+        _marks(row, "checks", rubric),
+        judgement,
+        to_name(row.get("decided_by")),
+    )
+
+
+def _marks(row: Mapping[str, Any], kind: str, rubric: Rubric | None) -> dict[str, Mark]:
+    found: dict[str, dict[str, Any]] = {}
+    for path, value in flatten({key: row[key] for key in row if key.partition(".")[0] == kind}):
+        name, _, field = path.partition(".")[2].rpartition(".")
+        if name and not is_blank(value):
+            found.setdefault(name, {})[field] = value
+    marks = {}
+    for name, given in found.items():
+        if (score := to_number(given.get("score"), small=True)) is None:
+            continue
+        normalised = to_number(given.get("normalised"), small=True)
+        if normalised is None:
+            given = _implied(name, score, kind, rubric) | given
+            normalised = float(given["normalised"])
+        passed, gate = (str(given.get(key)).lower() == "true" for key in ("passed", "gate"))
+        votes = tuple(map(float, from_json(given.get("votes", ()))))
+        marks[name] = Mark(score, str(given.get("reason", "")), normalised, passed, gate, votes)
+    return marks
+
+
+def _implied(name: str, score: float, kind: str, rubric: Rubric | None) -> dict[str, Any]:
+    """What a bare score means under the rubric, or under the default scale and threshold."""
+    scale = rubric.scale if rubric else Rubric.model_fields["scale"].default
+    normalised = score if kind == "checks" else min(1, max(0, scale.normalise(score)))
+    if rubric and name in rubric.parts:
+        bar, gate = rubric.bar(name), rubric.parts[name].min is not None
+    else:
+        bar, gate = rubric.threshold if rubric else Rubric.model_fields["threshold"].default, False
+    return {"normalised": normalised, "passed": normalised >= bar, "gate": gate}
