@@ -1,0 +1,1 @@
+"""The fast line: signals from 0 to 1 that need no judge."""

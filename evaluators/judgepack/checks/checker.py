@@ -1,0 +1,69 @@
+"""Run the checks of a rubric."""
+
+from collections.abc import Callable
+from importlib import import_module
+
+from judgepack.core.case import Case
+from judgepack.core.check import Check
+from judgepack.core.config import Config
+from judgepack.core.errors import InputError, JudgeError
+from judgepack.core.text import as_text
+from judgepack.llm.gateway import Gateway, Trace
+
+Scored = tuple[float, str]
+Run = Callable[[Case, Trace], Scored]
+
+# Named, not imported: promptfoo pays for every import on every assert.
+# A function takes (check, case). A costly kind, or one that reads a file, has a class that is
+# built from (check, config, gateway) and called with (case, trace).
+_CODE = {
+    "required_keywords": "matching.required_keywords",
+    "forbidden_keywords": "matching.forbidden_keywords",
+    "regex": "matching.patterns",
+    "exact_match": "matching.exact_match",
+    "json": "structure.valid_json",
+    "json_schema": "schema.SchemaCheck",
+    "field_f1": "structure.field_f1",
+    "bleu": "overlap.overlap",
+    "rouge_1": "overlap.overlap",
+    "rouge_2": "overlap.overlap",
+    "rouge_l": "overlap.overlap",
+    "refusal": "refusal.refusal",
+    "latency": "limits.latency",
+    "cost": "limits.cost",
+    "length": "limits.length",
+    "semantic_similarity": "services.SimilarityCheck",
+    "remote": "services.RemoteCheck",
+    "python": "function.FunctionCheck",
+    "code": "code.CodeCheck",
+}
+
+
+class Checker:
+    """Raises InputError at once for a check whose file, function or command is missing."""
+
+    def __init__(self, config: Config, gateway: Gateway) -> None:
+        self._runs = {}
+        for name, check in config.rubric.checks.items():
+            try:
+                self._runs[name] = _prepare(check, config, gateway)
+            except InputError as error:
+                where = f"{config.path}: " if config.path else ""
+                raise InputError(f"{where}checks.{name}: {error}") from None
+
+    def run(self, name: str, case: Case, trace: Trace) -> Scored:
+        """The score from 0 to 1 and its reason, or a JudgeError where there can be none."""
+        try:
+            score, reason = self._runs[name](case, trace)
+        except JudgeError as error:
+            raise type(error)(as_text(f"The check '{name}' has no score. {error}")) from None
+        return float(score), as_text(reason)
+
+
+def _prepare(check: Check, config: Config, gateway: Gateway) -> Run:
+    module, name = _CODE[check.type].split(".")
+    code = getattr(import_module(f"judgepack.checks.{module}"), name)
+    if isinstance(code, type):
+        run: Run = code(check, config, gateway)
+        return run
+    return lambda case, trace: code(check, case)
