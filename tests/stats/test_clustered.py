@@ -80,6 +80,20 @@ def test_one_item_that_links_two_groups_counts_as_one_item():
     assert within == 1 < across
 
 
+def test_an_edge_that_nearly_names_the_system_gives_wide_intervals_not_false_winners():
+    rng = np.random.default_rng(0)
+    runs = [
+        uncertainty(
+            replace(
+                duel(100), score=1.0 * (rng.random(100) < 0.5), edges=(rng.normal(0.5, 0.01, 100),)
+            )
+        )
+        for _ in range(400)
+    ]
+    assert np.mean([run.is_best(run.strengths.argmax()) for run in runs]) <= 0.05
+    assert np.mean([np.prod(run.intervals(), axis=0)[0] < 0 for run in runs]) >= 0.93
+
+
 def test_the_growth_asked_for_is_about_what_decides():
     (growth,) = uncertainty(duel(12, 0, 8)).growth_needed(np.array([0]), np.array([1]))
     assert uncertainty(duel(12 * int(growth + 1), 0, 8 * int(growth + 1))).is_best(0)

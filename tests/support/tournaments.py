@@ -44,6 +44,15 @@ def duel(wins, ties=0, losses=0, repeats=1):
     return Games(2, item, np.zeros_like(item), np.ones_like(item), score)
 
 
+def answers(items, **worth):
+    """Each system's answers, with the worth that the scripted endpoint judges by."""
+    return [
+        Case(item=n, input=f"Question {n}?", system=system, output=f"{system} all={value}")
+        for n in range(items)
+        for system, value in worth.items()
+    ]
+
+
 def races(strengths, items, runs, first_bias=0.0):
     """The rankings of seeded adaptive runs, with every game settled by the answers' qualities."""
     numbers = {f"s{number}": number for number in range(len(strengths))}

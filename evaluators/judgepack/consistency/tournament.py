@@ -7,7 +7,7 @@ from itertools import accumulate, islice
 
 from judgepack.consistency.adaptive import Question, Race
 from judgepack.consistency.items import Lineup, Pair, line_up
-from judgepack.consistency.leaderboard import Ranking, Stop
+from judgepack.consistency.leaderboard import Ranking
 from judgepack.consistency.ranking import rank_verdicts, require_connected
 from judgepack.consistency.recorded import as_games
 from judgepack.core.case import Case
@@ -19,8 +19,8 @@ from judgepack.judge.judge import Judge
 from judgepack.judge.plan import Plan
 from judgepack.judge.rater import Ask
 
-Progress = Callable[[int, int | None], None]
-"""Is told the comparisons made so far, and their total where that is known."""
+Progress = Callable[[Iterable[Pair], int | None], Iterable[Pair]]
+"""Wraps the comparisons as they finish, as `tqdm` would. It gets their total, if that is known."""
 
 
 def rank_cases(
@@ -31,7 +31,7 @@ def rank_cases(
     seed: int = 0,
     budget: int | None = None,
     length_controlled: bool = False,
-    progress: Progress = lambda done, total: None,
+    progress: Progress = lambda pairs, total: pairs,
 ) -> Ranking:
     """Compare every two systems on every item, in both orders.
 
@@ -41,12 +41,15 @@ def rank_cases(
     if adaptive and length_controlled:
         raise InputError("An adaptive run cannot control for length. Choose one or the other.")
     lineup = _checked_lineup(cases, adaptive, budget)
-    run = _Run(judge, progress)
-    stop = None
-    if adaptive:
-        stop = run.race(lineup, seed, budget)
+    run = _Run(judge)
+    race = Race(lineup, seed, judge.config.pairwise.wordings) if adaptive else None
+    if race:
+        work = progress(run.race(race, len(lineup.systems), budget), None)
     else:
-        run.round_robin(list(lineup.pairs()))
+        pairs = list(lineup.pairs())
+        work = progress(run.round_robin(pairs), len(pairs))
+    for _ in work:
+        pass
 
     try:
         require_connected(*as_games([row for row in run.verdicts if row.winner], lineup.systems))
@@ -57,6 +60,7 @@ def rank_cases(
             f"The judge failed on {run.errors.total():,} comparisons, which leaves too few to "
             f"rank every system. {run.errors.most_common(1)[0][0]}"
         ) from None
+    stop = race.stop if race else None
     return replace(
         rank_verdicts(run.verdicts, length_controlled=length_controlled, stop=stop),
         missing=lineup.missing,
@@ -96,17 +100,18 @@ def _asks(judge: Judge, pair: Pair, wording: str) -> Iterator[Ask]:
 
 @dataclass
 class _Run:
+    """Collects verdicts. Both ways to play yield each pair as it is done."""
+
     judge: Judge
-    progress: Progress
     verdicts: list[Verdict] = field(default_factory=list)
     errors: Counter[str] = field(default_factory=Counter)
     usage: Usage = field(default_factory=Usage)
     signatures: set[str] = field(default_factory=set)
 
-    def round_robin(self, pairs: Sequence[Pair]) -> None:
+    def round_robin(self, pairs: Sequence[Pair]) -> Iterator[Pair]:
         judge = self.judge
         comparisons = judge.map(lambda pair: judge.compare(pair.first, pair.second), pairs)
-        for done, (pair, comparison) in enumerate(zip(pairs, comparisons, strict=True), 1):
+        for pair, comparison in zip(pairs, comparisons, strict=True):
             self._account(comparison.choices)
             if comparison.error:
                 # The order that did get a verdict would carry its position bias into the ranking.
@@ -119,18 +124,17 @@ class _Run:
                 for choice in comparison.choices:
                     order = pair.swapped() if choice.swapped else pair
                     self.verdicts.append(order.verdict(choice.winner, judge.name, choice.wording))
-            self.progress(done, len(pairs))
+            yield pair
 
-    def race(self, lineup: Lineup, seed: int, budget: int | None) -> Stop:
+    def race(self, race: Race, systems: int, budget: int | None) -> Iterator[Pair]:
         judge = self.judge
-        race = Race(lineup, seed, judge.config.pairwise.wordings)
 
         def choose(question: Question) -> Choice:
             pair, wording = question
             return judge.choose(pair.first, pair.second, wording=wording)
 
         questions = race.next_questions()
-        least = sum(map(self._cost, questions[: len(lineup.systems) - 1]))
+        least = sum(map(self._cost, questions[: systems - 1]))
         if budget is not None and budget < least:
             raise InputError(f"Trying each system once takes a budget of {least}, not {budget}.")
         with judge.gateway.batch():
@@ -139,9 +143,8 @@ class _Run:
                     self._account([choice])
                     self.verdicts.append(pair.verdict(choice.winner, judge.name, wording))
                     race.record(self.verdicts[-1])
-                    self.progress(len(self.verdicts), None)
+                    yield pair
                 questions = questions[len(batch) :] or race.next_questions()
-        return race.stop
 
     def _cost(self, question: Question) -> int:
         return len(list(_asks(self.judge, *question)))

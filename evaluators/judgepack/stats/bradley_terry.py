@@ -61,7 +61,8 @@ class Design:
 
     def information(self, parameters: Floats) -> Floats:
         odds = self.log_odds(parameters)
-        information: Floats = self.games * expit(odds) * expit(-odds)
+        # Without a floor, games that an edge makes certain would leave nothing to invert.
+        information: Floats = self.games * np.maximum(expit(odds) * expit(-odds), 1e-9)
         return information
 
     def log_likelihood(self, parameters: Floats) -> float:
@@ -87,7 +88,7 @@ def fit_strengths(games: Games) -> Fit:
         surprise = design.wins - design.games * expit(design.log_odds(parameters))
         gradient = design.project(surprise) - design.prior * parameters
         step = design.invert(design.information(parameters)) @ gradient
-        if gradient @ step < 1e-12 * (1 - likelihood):
+        if gradient @ step < 1e-8 - 1e-12 * likelihood:
             return Fit(design, *np.split(parameters + step, [games.systems]))
         # A long leap can land where the likelihood is flat and shows no way back.
         step /= max(1, np.abs(step[: games.systems]).max() / 4)

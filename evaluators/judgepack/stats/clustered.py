@@ -6,7 +6,8 @@ width of zero on unanimous ones, so three things are added that all fade as item
 - Student's t, on the number of items that a comparison really rests on.
 - A floor under the variance, as a share of that of coin flips, one for each pair on each item.
   The share is one item's worth, or more where the data is too lopsided to show its own spread.
-- Wilson's form, which on log odds turns a half-width h into 2 asinh(h / 2).
+- Wilson's form, which on log odds turns a half-width h into 2 asinh(h / 2). It undoes the swelling
+  of errors at lopsided odds, so it is applied only as far as those have swollen them.
 """
 
 from dataclasses import dataclass
@@ -40,6 +41,8 @@ class Uncertainty:
     """The covariance if each pair's games on an item were one flip of a weighted coin."""
     independent: Floats
     """The covariance if all games were independent."""
+    at_even_odds: Floats
+    """`independent`, if every game were a toss-up."""
     per_item: Floats
     """`independent`, with each pair's part divided by the items that it rests on."""
     lopsided: Floats
@@ -50,8 +53,9 @@ class Uncertainty:
         size = len(self.strengths)
         # Wilson's form belongs to log odds: those of one system against the mean of the others.
         stretch = size / (size - 1)
-        error, items = self._spread(stretch * (np.eye(size) - 1 / size))
-        half = 2 * np.arcsinh(_quantile(items, RISK / 2) * error / 2) / stretch
+        error, items, swelling = self._spread(stretch * (np.eye(size) - 1 / size))
+        plain = _quantile(items, RISK / 2) * error
+        half = np.maximum(2 * np.arcsinh(plain / 2), plain / swelling) / stretch
         return self.strengths - half, self.strengths + half
 
     def growth_needed(self, ahead: Ints, behind: Ints) -> Floats:
@@ -61,8 +65,10 @@ class Uncertainty:
         """
         size = len(self.strengths)
         contrasts = np.eye(size)[ahead] - np.eye(size)[behind]
-        error, items = self._spread(contrasts)
-        statistic = 2 * np.sinh(contrasts @ self.strengths / 2) / error
+        error, items, swelling = self._spread(contrasts)
+        lead = contrasts @ self.strengths
+        wilson = 2 * np.tanh(lead / 2) * np.minimum(np.cosh(np.minimum(lead, 100) / 2), swelling)
+        statistic = np.maximum(lead, wilson) / error
         grown = np.outer(items, GROWTH)
         # Any of the systems might lead by luck, so each gets an equal share of the risk.
         # The second term corrects for continuity: wins come in whole items.
@@ -74,8 +80,8 @@ class Uncertainty:
         others = np.delete(np.arange(len(self.strengths)), system)
         return bool((self.growth_needed(np.full_like(others, system), others) == 1).all())
 
-    def _spread(self, contrasts: Floats) -> tuple[Floats, Floats]:
-        """The standard error of each contrast, and the number of items that it rests on."""
+    def _spread(self, contrasts: Floats) -> tuple[Floats, Floats, Floats]:
+        """Each contrast's standard error, the items it rests on, and its swelling by the odds."""
 
         def along(matrix: Floats) -> Floats:
             form: Floats = (contrasts @ matrix * contrasts).sum(axis=1)
@@ -89,7 +95,8 @@ class Uncertainty:
         )
         doubt = np.maximum(1 / items, along(self.lopsided) / along(self.independent))
         variance = along(self.observed) * items / np.maximum(items - 1, 1)
-        return np.sqrt(np.maximum(variance, doubt * along(self.coin_flips))), items
+        error = np.sqrt(np.maximum(variance, doubt * along(self.coin_flips)))
+        return error, items, np.sqrt(along(self.independent) / along(self.at_even_odds))
 
 
 def clustered_uncertainty(games: Games, fit: Fit) -> Uncertainty:
@@ -111,6 +118,8 @@ def clustered_uncertainty(games: Games, fit: Fit) -> Uncertainty:
     leverage = np.clip(-curvature * resistance, 1e-12, 1)[cell]
     support = np.minimum(games.played[cell] / repeats / leverage, items.max())
     no_upset = np.exp(-support * information / design.games)
+    # Edges can swell an error in ways that Wilson's form does not describe, so they forgo it.
+    even = bread if games.edges else design.invert(design.games / 4)
     return Uncertainty(
         fit.strengths,
         items=np.minimum.outer(items, items),
@@ -119,6 +128,7 @@ def clustered_uncertainty(games: Games, fit: Fit) -> Uncertainty:
         observed=sandwich(_item_scatter(games, fit)),
         coin_flips=sandwich(design.gram(information * repeats)),
         independent=bread[strengths, strengths],
+        at_even_odds=even[strengths, strengths],
         per_item=sandwich(design.gram(information / support)),
         lopsided=sandwich(design.gram(information * no_upset)),
     )
