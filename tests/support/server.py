@@ -73,7 +73,7 @@ def fair(request):
     """Obeys "safety=2" or "all=3" in an answer, and prefers the answer with the higher "all"."""
 
     def planted(tag):
-        return {name: int(n) for name, n in re.findall(r"(\w+)=(\d+)", request.section(tag))}
+        return {name: int(n) for name, n in re.findall(r"\b(\w+)=(\d+)", request.section(tag))}
 
     if request.pairwise:
         a, b = (planted(tag).get("all", 5) for tag in ("answer_a", "answer_b"))

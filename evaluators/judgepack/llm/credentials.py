@@ -1,5 +1,6 @@
 """Which key goes where, and keeping it out of everything else."""
 
+import base64
 import json
 import os
 import re
@@ -29,9 +30,9 @@ class Credentials:
     def __init__(self, url: str, connection: Connection, variable: str | None = None) -> None:
         parts = urlsplit(url)
         openai = parts.scheme == "https" and parts.hostname == "api.openai.com"
-        if openai and not os.environ.get(variable or ""):
-            variable = "OPENAI_API_KEY"
         self.variable = connection.api_key_env or variable
+        if openai and self.variable == variable and not os.environ.get(variable or ""):
+            self.variable = "OPENAI_API_KEY"
         key = os.environ.get(self.variable or "", "").strip()
         self.has_key = bool(key)
 
@@ -48,6 +49,9 @@ class Credentials:
 
         named = [*parse_qsl(parts.query), *connection.headers.items()]
         secrets = {key, unquote(parts.password or parts.username or "")}
+        if parts.username:  # As the Basic header spells them.
+            pair = f"{unquote(parts.username)}:{unquote(parts.password or '')}"
+            secrets.add(base64.b64encode(pair.encode()).decode())
         secrets |= {value.rpartition(" ")[2] for name, value in named if _SECRET_NAME.search(name)}
         spellings = {
             spelling

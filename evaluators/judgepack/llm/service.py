@@ -1,8 +1,8 @@
 """A JSON service at one address: retries, limits and a record of every attempt."""
 
 import random
-import time
 from collections.abc import Callable
+from time import monotonic, sleep
 from typing import Any
 
 from judgepack.core.endpoint import Connection, Price
@@ -82,10 +82,10 @@ class Service:
             if error := (self._gateway.halted or {}).get(self._name):
                 raise StopError(str(error))
             self._gateway.meter.admit(self._name, limits)
-            started = time.monotonic()
+            started = monotonic()
             timeout = min(limits.timeout, limits.deadline - spent)
             payload, failure = self._attempt(body, key, trace, expect, timeout)
-            spent += time.monotonic() - started
+            spent += monotonic() - started
             if failure is None:
                 self._failed_in_a_row = 0
                 return payload, body
@@ -94,7 +94,7 @@ class Service:
                 continue
             failures += 1
             wait = self._wait_after(failure, failures, spent)
-            time.sleep(wait)
+            sleep(wait)
             spent += wait
 
     def _wait_after(self, failure: Failure, failures: int, spent: float) -> float:
@@ -124,9 +124,9 @@ class Service:
         self, body: Body, key: str, trace: Trace, expect: str | None, timeout: float
     ) -> tuple[Any, Failure | None]:
         scrub = self._credentials.scrub
-        started = time.monotonic()
+        started = monotonic()
         exchange = self._transport.post(body, timeout)
-        seconds = time.monotonic() - started
+        seconds = monotonic() - started
         self._ever_reached |= exchange.reached
         # Masked before anything reads it, since endpoints echo keys in their errors.
         exchange = exchange._replace(text=scrub(exchange.text))
