@@ -5,10 +5,12 @@ from importlib.util import find_spec
 if find_spec("deepeval") is None:
     raise ImportError("deepeval_metrics needs DeepEval. Install it with: pip install 'deepeval>=4'")
 
+from deepeval_metrics.checking import CheckMetric
 from deepeval_metrics.comparing import ConsistencyMetric, PairwiseMetric
 from deepeval_metrics.scoring import ConversationalRubricMetric, DimensionMetric, RubricMetric
 
 __all__ = [
+    "CheckMetric",
     "ConsistencyMetric",
     "ConversationalRubricMetric",
     "DimensionMetric",

@@ -1,6 +1,7 @@
 """Asserts and a hook for promptfoo, which the shim judgepack_asserts.py hands on."""
 
 from judgepack.promptfoo.asserts import consistency, pairwise, rubric
+from judgepack.promptfoo.checking import check
 from judgepack.promptfoo.hook import afterAll
 
-__all__ = ["afterAll", "consistency", "pairwise", "rubric"]
+__all__ = ["afterAll", "check", "consistency", "pairwise", "rubric"]

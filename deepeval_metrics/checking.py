@@ -1,0 +1,48 @@
+"""The metric that runs one check, with no judge."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from deepeval.metrics import BaseMetric
+
+from deepeval_metrics import cases
+from deepeval_metrics.base import JudgedMetric
+from deepeval_metrics.scoring import RubricSpec
+from judgepack.checks.alone import rubric_of_one
+from judgepack.core.case import Case
+from judgepack.core.config import Config
+from judgepack.core.errors import InputError
+from judgepack.judge.judge import Judge
+
+
+class CheckMetric(JudgedMetric, BaseMetric):
+    """A check of the rubric by its name, or a new one by its kind and settings.
+
+    `CheckMetric("cites_a_source")` and `CheckMetric("regex", pattern=r"\\[\\d+\\]")` both work.
+    """
+
+    def __init__(
+        self,
+        check: str,
+        *,
+        rubric: RubricSpec = None,
+        threshold: float | None = None,
+        name: str | None = None,
+        config: str | Path | None = None,
+        judge: Judge | None = None,
+        **settings: Any,
+    ) -> None:
+        if judge and config:
+            raise InputError("CheckMetric: give either 'judge' or 'config'.")
+        loaded = judge.config if judge else Config.load(config)
+        whole = loaded.choose({"rubric": rubric}, "CheckMetric")
+        alone = rubric_of_one(whole, check, settings, threshold, "CheckMetric")
+        # DeepEval's copies lose `settings` but get this judge, whose rubric holds them.
+        if judge is None or judge.rubric.hash != alone.hash:
+            judge = Judge(replace(loaded, rubric=alone))
+        self.check = check
+        self._set_up(judge, name or check, alone.threshold)
+
+    def _case(self, test_case: Any) -> Case:
+        return cases.single_turn(test_case)
