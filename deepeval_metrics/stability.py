@@ -1,0 +1,56 @@
+"""The metric that compares an answer with the answers to the question's paraphrases."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from deepeval.metrics import BaseMetric
+
+from deepeval_metrics import cases
+from deepeval_metrics.base import JudgedMetric
+from deepeval_metrics.judges import Model, make_judge
+from judgepack.consistency import stability
+from judgepack.core.case import Case
+from judgepack.core.config import Config
+from judgepack.core.result import Result
+from judgepack.core.rubric import Rubric
+from judgepack.core.text import digest
+from judgepack.judge.judge import Judge
+
+
+class StabilityMetric(JudgedMetric, BaseMetric):
+    """The share of the answers to paraphrases that say what this answer says."""
+
+    def __init__(
+        self,
+        answers: Sequence[Any] | None = None,
+        *,
+        threshold: float = stability.ALL_THE_SAME,
+        name: str = "Stability",
+        config: str | Path | None = None,
+        model: Model = None,
+        judge: Judge | None = None,
+    ) -> None:
+        """Without `answers`, they come from each test case's metadata["paraphrase_answers"]."""
+        if judge is None and model is None:
+            settings = Config.load(config)
+            # Choices need no judge, and one with an empty rubric needs no endpoint.
+            judge = stability.judge_if_set(settings) or Judge(
+                replace(settings, rubric=Rubric.model_construct())
+            )
+        else:
+            judge = make_judge("StabilityMetric", judge, config, model)
+        self.answers = answers
+        self._task = digest(["stability", answers, threshold], 16)
+        self._asks = bool(judge.rubric.dimensions)
+        judge = stability.sameness_judge(judge) if self._asks else judge
+        self._set_up(judge, name, threshold, cacheable=answers is not None)
+
+    def _case(self, test_case: Any) -> Case:
+        return cases.single_turn(test_case)
+
+    def _judge_case(self, case: Case) -> Result:
+        given = case.metadata.get(stability.ANSWERS) if self.answers is None else self.answers
+        judge = self.judge if self._asks else None
+        return stability.same_answer(judge, case, stability.as_cases(given), self.threshold or 0)
