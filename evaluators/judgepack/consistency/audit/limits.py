@@ -1,0 +1,41 @@
+"""Limits on an audit's figures, which make it a gate."""
+
+from typing import Any, Literal, NamedTuple
+
+from judgepack.consistency.audit.figures import FIGURES
+from judgepack.consistency.audit.findings import Audit
+from judgepack.core.errors import InputError, suggest
+from judgepack.core.rubric import DIGITS
+
+
+class Limit(NamedTuple):
+    figure: str
+    kind: Literal["min", "max"]
+    level: float
+
+    @classmethod
+    def parse(cls, kind: Literal["min", "max"], text: str) -> "Limit":
+        """From "order_agreement=0.8" or "order_agreement=80%"."""
+        name, _, given = (part.strip() for part in text.partition("="))
+        if (name := name.replace("-", "_")) not in FIGURES:
+            raise InputError(f"--{kind} {text}: there is no such figure. {suggest(name, FIGURES)}")
+        lowest = -1 if FIGURES[name].signed else 0
+        try:
+            level = float(given.removesuffix("%")) / (100 if given.endswith("%") else 1)
+        except ValueError:
+            level = None
+        if level is None or not lowest <= level <= 1:
+            raise InputError(
+                f"--{kind} {text}: give a number from {lowest} to 1, as in {name}=0.8."
+            )
+        return cls(name, kind, level)
+
+    def holds(self, audit: Audit) -> bool:
+        """By the value. A figure that was not measured cannot keep its limit."""
+        if (value := audit.findings[self.figure].estimate.value) is None:
+            return False
+        margin = round(value - self.level, DIGITS)
+        return margin >= 0 if self.kind == "min" else margin <= 0
+
+    def to_json(self, audit: Audit) -> dict[str, Any]:
+        return {"figure": self.figure, self.kind: self.level, "holds": self.holds(audit)}

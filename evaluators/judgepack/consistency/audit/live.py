@@ -1,0 +1,171 @@
+"""Audit a judge by putting a sample of cases before it."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import islice
+
+from judgepack.consistency.audit import bias
+from judgepack.consistency.audit.ballots import collect
+from judgepack.consistency.audit.findings import Audit, Finding, completed
+from judgepack.consistency.audit.health import of_scores
+from judgepack.consistency.audit.jobs import (
+    SAMPLE,
+    ChoiceJob,
+    ScoreJob,
+    by_item,
+    choice_jobs,
+    score_jobs,
+)
+from judgepack.consistency.audit.outcomes import (
+    NO_VERDICT,
+    Done,
+    Job,
+    completeness,
+    padding_win_rate,
+    unreadable_rate,
+    was_asked,
+)
+from judgepack.consistency.audit.paraphrases import SamenessJob, paraphrase_agreement, sameness_jobs
+from judgepack.consistency.audit.verdicts import of_choices
+from judgepack.consistency.stability import sameness_judge
+from judgepack.core.case import Case
+from judgepack.core.comparison import Choice
+from judgepack.core.errors import InputError, suggest
+from judgepack.core.result import Result, Usage
+from judgepack.core.verdict import Verdict
+from judgepack.judge.judge import Judge
+from judgepack.judge.plan import Plan
+
+Progress = Callable[[Iterable[Done], int], Iterable[Done]]
+"""Wraps the judgements as they finish, as `tqdm` would. It gets their total."""
+
+_MOST_PARAPHRASES = 5
+_ONE_SYSTEM = "It takes two systems' answers to one item."
+
+
+@dataclass(frozen=True)
+class LiveAudit:
+    """`plan` gives the cost, and `run` pays it."""
+
+    judge: Judge
+    cases: Sequence[Case]
+    sample: int = SAMPLE
+    seed: int = 0
+    wordings: Sequence[str] = ()
+    """Questions to try beside the configured and the built-in ones."""
+    against: Sequence[Verdict] = ()
+    """Others' verdicts on the same items, for self-preference."""
+    own: str | None = None
+
+    def plan(self) -> Plan:
+        return self.judge.plan(ask for job in self._jobs for ask in job.asks())
+
+    def run(self, progress: Progress = lambda done, total: done) -> Audit:
+        systems = {case.system for case in self.cases if case.system}
+        own = bias.own_answers(self.judge.name, systems, self.own)
+        with self.judge.gateway.batch():
+            # After a bad key or a spent quota, the judge's variants stop with it.
+            for job in self._jobs:
+                (job.judge or self.judge).gateway.halted = self.judge.gateway.halted
+            work = self.judge.map(lambda job: (job, job.run()), self._jobs)
+            done = list(progress(work, len(self._jobs)))
+        return self._conclude(done, own)
+
+    @cached_property
+    def answers(self) -> dict[str, list[Case]]:
+        """Each item's cases, in the order that the sample takes them."""
+        if not (items := by_item(self.cases, self.seed)):
+            raise InputError("Every answer is empty, so the judge would be asked nothing.")
+        return items
+
+    @cached_property
+    def _jobs(self) -> list[Job]:
+        rubric = self.judge.rubric
+        if not rubric.dimensions:
+            raise InputError("An audit tests the judge, and needs a rubric with 'dimensions'.")
+        known = self.judge.wordings
+        for wording in self.wordings:
+            if wording not in known and wording.isascii() and len(wording.split()) < 2:
+                hint = suggest(wording, known)
+                raise InputError(f"The wording '{wording}' is no name and no question. {hint}")
+        wordings = list(dict.fromkeys([*known, *self.wordings]))
+        # Checks are no part of the judge, and a failed one would spare it the case.
+        judge = self.judge.with_rubric(rubric.without_checks()) if rubric.checks else self.judge
+        regrouped = judge.varied(per_dimension=not judge.config.judge.per_dimension)
+
+        jobs: list[Job] = []
+        for place, (item, answers) in enumerate(islice(self.answers.items(), self.sample)):
+            jobs += choice_jobs(judge, item, answers, wordings)
+            # This costs a request a dimension, so every third item stands for the rest.
+            regroup = place % 3 == 0 and len(rubric.dimensions) > 1
+            jobs += score_jobs(judge, regrouped if regroup else None, item, answers)
+        sameness = sameness_judge(judge)
+        jobs += sameness_jobs(sameness, self.cases, self.seed, self.sample, _MOST_PARAPHRASES)
+        return jobs
+
+    def _conclude(self, done: Sequence[Done], own: set[str]) -> Audit:
+        choices = [(j, o) for j, o in done if isinstance(j, ChoiceJob) and isinstance(o, Choice)]
+        scores = [(j, o) for j, o in done if isinstance(j, ScoreJob) and isinstance(o, Result)]
+        answers = [(j, o) for j, o in done if isinstance(j, SamenessJob) and isinstance(o, Result)]
+        verdicts = [
+            job.pair.verdict(choice.winner, self.judge.name, job.wording)
+            for job, choice in choices
+            if job.kind == "pair" and choice.asked
+        ]
+        ballots = collect(verdicts)
+        others = [row for row in self.against if row.judge != self.judge.name]
+        favour, by_people = bias.self_preference(own, ballots, others)
+        asked = [(job, outcome) for job, outcome in done if was_asked(outcome)]
+        main = [ballot for ballot in ballots if ballot.wording == self.judge.wordings[0]]
+        findings = [
+            *of_choices(verdicts, ballots),
+            favour,
+            *of_scores(scores, main, len(self.judge.rubric.dimensions)),
+            padding_win_rate(choices),
+            paraphrase_agreement(answers),
+            completeness(asked),
+            unreadable_rate(self.judge, asked),
+        ]
+        if not ballots:
+            paired = any(job.kind == "pair" for job, _ in choices)
+            why = NO_VERDICT if verdicts else "No pair needed a judge." if paired else _ONE_SYSTEM
+            findings += [Finding(each.name, lacking=why) for each in of_choices([], [])]
+            findings += [
+                Finding(name, lacking=why) for name in ("score_conflict_rate", favour.name)
+            ]
+        return _with_costs(
+            Audit(
+                self.judge.name,
+                completed(findings, ""),
+                min(self.sample, len(self.answers)),
+                len(self.answers),
+                verdicts,
+                settled=sum(not choice.asked for _, choice in choices),
+                uses_labels=by_people,
+            ),
+            done,
+        )
+
+
+def audit_paraphrases(judge: Judge | None, cases: Iterable[Case]) -> Audit | None:
+    """Only the model under test, on every group. None where there is no group."""
+    judge = judge and sameness_judge(judge)
+    if not (jobs := list(sameness_jobs(judge, cases))):
+        return None
+    results = judge.map(SamenessJob.run, jobs) if judge else map(SamenessJob.run, jobs)
+    done = list(zip(jobs, results, strict=True))
+    finding, groups = paraphrase_agreement(done), len({job.item for job in jobs})
+    return _with_costs(
+        Audit(judge.name if judge else "", {finding.name: finding}, groups, groups), done
+    )
+
+
+def _with_costs(audit: Audit, done: Sequence[Done]) -> Audit:
+    usage = Usage()
+    for _, outcome in done:
+        usage.add(outcome.usage)
+    errors = Counter(outcome.error for _, outcome in done if outcome.error)
+    [(signature, _)] = Counter(outcome.signature for _, outcome in done).most_common(1)
+    return replace(audit, usage=usage, errors=errors, signature=signature)

@@ -1,0 +1,77 @@
+"""Audit a judge by its verdicts, with no request sent."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from judgepack.consistency.audit import agreement, bias, utility
+from judgepack.consistency.audit.ballots import Ballot, collect
+from judgepack.consistency.audit.findings import Audit, Evidence, Finding, completed, mean_by_item
+from judgepack.consistency.recorded import of_judge
+from judgepack.core.errors import InputError, suggest
+from judgepack.core.verdict import Verdict
+
+
+def audit_verdicts(
+    verdicts: Iterable[Verdict],
+    *,
+    judge: str | None = None,
+    wordings: Sequence[str] = (),
+    against: Iterable[Verdict] = (),
+    own: str | None = None,
+) -> Audit:
+    """Audit one judge's rows, under the `wordings` named or else under all.
+
+    The other judges' rows, and those in `against`, are the yardstick for self-preference. `own`
+    is the candidate that the judge wrote, if it goes by another name.
+    """
+    verdicts = list(verdicts)
+    judge, rows = of_judge(verdicts, judge)
+    names = {row.judge for row in rows}
+    known = sorted({row.wording for row in rows} - {""})
+    for wording in wordings:
+        if wording not in known:
+            raise InputError(f"'{judge}' has no wording '{wording}'. {suggest(wording, known)}")
+    rows = [row for row in rows if not wordings or row.wording in wordings]
+
+    ballots = collect(rows)
+    candidates = {row.first for row in rows} | {row.second for row in rows}
+    others = [row for row in verdicts if row.judge not in names]
+    others += [row for row in against if not row.judge or row.judge not in names]
+    favour, by_people = bias.self_preference(
+        bias.own_answers(judge, candidates, own), ballots, others
+    )
+    lost = [
+        Evidence(row.item, f"{row.first} against {row.second}: no verdict", (row.first, row.second))
+        for row in rows
+        if not row.winner
+    ]
+    usable = mean_by_item((row.item, row.winner is not None) for row in rows)
+    findings = [Finding("completeness", usable, evidence=lost), *of_choices(rows, ballots), favour]
+    items = len({row.item for row in rows})
+    return Audit(
+        judge,
+        completed(findings, "It takes a live audit, on cases."),
+        items,
+        items,
+        rows,
+        +Counter({"The file records no verdict.": len(lost)}),
+        uses_labels=by_people,
+    )
+
+
+def of_choices(verdicts: Sequence[Verdict], ballots: Sequence[Ballot]) -> list[Finding]:
+    """Every figure that one judge's verdicts give on their own."""
+    wins = [row for row in verdicts if row.winner in ("first", "second")]
+    ties = mean_by_item((row.item, row.winner == "tie") for row in verdicts if row.winner)
+    return [
+        agreement.order_agreement(ballots),
+        agreement.wording_agreement(ballots),
+        agreement.repeat_agreement(ballots),
+        utility.cycle_rate(ballots),
+        utility.merged_cycle_rate(ballots),
+        utility.explained_rate(ballots),
+        utility.held_out_accuracy(verdicts),
+        Finding("tie_rate", ties, "There is no usable verdict."),
+        bias.first_win_rate(wins, ballots),
+        bias.longer_win_rate(wins),
+    ]
