@@ -159,8 +159,11 @@ def test_an_item_keeps_its_name_when_tests_move():
 
 
 @pytest.mark.parametrize("name", ["../private.txt", ".hidden/key.txt", "retrieve.py"])
-def test_a_results_file_reads_only_the_projects_text_files(tmp_path, save, caplog, name):
+def test_a_results_file_reads_only_the_projects_text_files(
+    tmp_path, save, caplog, monkeypatch, name
+):
     (tmp_path / "project/.hidden").mkdir(parents=True)
+    monkeypatch.chdir("project")
     save(f"project/{name}", "secret")
     (case,) = read_cases(save("project/a.jsonl", [result(query="q", context=f"file://{name}")]))
     assert (case.input, case.context) == ("rendered", ())

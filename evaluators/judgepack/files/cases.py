@@ -95,7 +95,7 @@ def _from_rows(
             raise row.error("no question and no answer. If it holds totals or notes, remove it.")
         try:
             pair = _take_pair(values) if is_pair else None
-            fields = _fields(values, row.from_sheet)
+            fields = case_fields(values, row.from_sheet)
             systems.name(fields["system"])
         except ValueError as error:
             raise row.error(str(error)) from None
@@ -128,7 +128,8 @@ def _take_pair(values: dict[str, Any]) -> tuple[dict[str, Any], dict[str, str]]:
     return outputs, {}
 
 
-def _fields(values: dict[str, Any], from_sheet: bool) -> dict[str, Any]:
+def case_fields(values: dict[str, Any], from_sheet: bool) -> dict[str, Any]:
+    """A row under our names, as the arguments of a Case. Raises ValueError."""
     fields: dict[str, Any] = {
         key: to_name(values.pop(key, None)) for key in ("id", "item", "system")
     }

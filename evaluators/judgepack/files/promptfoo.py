@@ -13,6 +13,8 @@ from judgepack.files.names import CASE, matching
 from judgepack.files.values import from_json, is_blank, to_name
 
 FIELDS = ("input", "context", "reference")
+JOINER = "\u2060"
+"""Invisible. It keeps promptfoo from acting on logged text, and reading removes it."""
 
 # Anthropic's and Bedrock's reasoning, whose end promptfoo marks.
 _MARKED_THINKING = (
@@ -33,11 +35,19 @@ def case_from_vars(
         if name not in variables and name != "prompt":
             hint = suggest(name, variables)
             raise JudgeError(f"The test has no var '{name}' to take the {field} from. {hint}")
-        fields[field] = variables.get(name, prompt)
+        fields[field] = as_logged(variables.get(name, prompt))
     metadata = {name: value for name, value in variables.items() if name not in chosen.values()}
     if isinstance(output, str) and (end := _end_of_thinking(output)):
         metadata["thinking"], output = output[:end].rstrip(), output[end:]
     return Case(output=output, metadata=metadata, **fields)
+
+
+def as_logged(value: Any) -> Any:
+    """A var without what a sample put around it to keep it from being run as a template."""
+    if isinstance(value, list) and all(isinstance(text, str) for text in value):
+        texts = [text.replace(JOINER, "") for text in value]
+        return texts[0] if len(texts) == 1 else texts
+    return value
 
 
 def _choose_vars(variables: Mapping[str, Any], names: Mapping[str, str]) -> dict[str, str]:

@@ -61,7 +61,11 @@ def _marks(row: Mapping[str, Any], kind: str, rubric: Rubric | None) -> dict[str
 def _implied(name: str, score: float, kind: str, rubric: Rubric | None) -> dict[str, Any]:
     """What a bare score means under the rubric, or under the default scale and threshold."""
     scale = rubric.scale if rubric else Rubric.model_fields["scale"].default
-    normalised = score if kind == "checks" else min(1, max(0, scale.normalise(score)))
+    normalised = score if kind == "checks" else scale.normalise(score)
+    if not 0 <= normalised <= 1:
+        raise ValueError(
+            f"{name} {score:g} is off its scale. Name the rubric that gave it, with --config."
+        )
     if rubric and name in rubric.parts:
         bar, gate = rubric.bar(name), rubric.parts[name].min is not None
     else:

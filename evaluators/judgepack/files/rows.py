@@ -50,7 +50,7 @@ class Row(NamedTuple):
 
     def get(self, column: str, default: Any = None) -> Any:
         """A column in any letter case, or a nested field such as `choices.0.message.content`."""
-        return _find(self.values, column, default)
+        return find(self.values, column, default)
 
     def number(self, column: str) -> float | None:
         try:
@@ -82,7 +82,8 @@ def read_rows(source: Source | str | Path) -> Iterator[Row]:
         raise source.error(f"{error.strerror or error}. Check the path.") from None
 
 
-def _find(value: Any, path: str, default: Any) -> Any:
+def find(value: Any, path: str, default: Any = None) -> Any:
+    """What a dotted path leads to, in any letter case."""
     value = from_json(value)
     if isinstance(value, list):
         index, _, rest = path.partition(".")
@@ -90,7 +91,7 @@ def _find(value: Any, path: str, default: Any) -> Any:
             item = value[int(index)]
         except (ValueError, IndexError):
             return default
-        return _find(item, rest, default) if rest else item
+        return find(item, rest, default) if rest else item
     if not isinstance(value, dict):
         return default
     if path in value:
@@ -100,5 +101,5 @@ def _find(value: Any, path: str, default: Any) -> Any:
     for end in range(len(steps), 0, -1):
         head, rest = ".".join(steps[:end]), ".".join(steps[end:])
         if found := [head] if head in value else matching(value, [fold(head)]):
-            return _find(value[found[0]], rest, default) if rest else value[found[0]]
+            return find(value[found[0]], rest, default) if rest else value[found[0]]
     return default

@@ -24,10 +24,12 @@ NO_RESULTS = (
 _PROMPTFOO_ERROR = "judgepack error, not a score: "
 
 
-def read_run(source: Source | str | Path) -> Iterator[tuple[Case, Result]]:
+def read_run(
+    source: Source | str | Path, rubric: Rubric | None = None
+) -> Iterator[tuple[Case, Result]]:
     """The cases that judgepack judged, or failed to. A host's other tests are left out."""
     source, found = Source.of(source), False
-    for case, result in read_answers(source):
+    for case, result in read_answers(source, rubric):
         if result is not None:
             found = True
             yield case, result
@@ -46,7 +48,7 @@ def read_answers(
             raise row.error(str(error)) from None
         except (AttributeError, TypeError, KeyError):
             raise row.error("not a result as judgepack writes it. Run it again.") from None
-        if "metricsData" in row.values and is_chat(turns := row.values.get("turns")):
+        if "metricsData" in row.values and is_chat(turns := row.values.get("turns", ())):
             # The metric judged the whole conversation.
             asked = row.values.get("scenario") or turns[0].get("content")
             case = case.model_copy(update={"input": as_text(asked), "output": as_text(turns)})

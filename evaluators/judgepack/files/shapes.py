@@ -6,7 +6,7 @@ from typing import Any
 from judgepack.core.result import Result
 from judgepack.core.text import digest, is_chat
 from judgepack.files.names import CASE, matching
-from judgepack.files.promptfoo import FIELDS, var_names
+from judgepack.files.promptfoo import FIELDS, as_logged, var_names
 from judgepack.files.promptfoo_vars import VarLoader
 from judgepack.files.rows import Row
 from judgepack.files.values import from_json, is_blank
@@ -48,6 +48,7 @@ def _promptfoo_test(test: dict[str, Any], loader: VarLoader) -> dict[str, Any]:
     names = var_names(test.get("assert"))
     usual = matching(test["vars"], [alias for field in FIELDS for alias in CASE[field]])
     variables, _ = loader.load(test["vars"], [*usual, *names.values()])
+    variables |= {name: as_logged(variables[name]) for name in usual if name in variables}
     for field, name in names.items():
         if name in variables:
             value = variables.pop(name)
@@ -69,7 +70,7 @@ def _scored(row: dict[str, Any]) -> dict[str, Any]:
 
 def _deepeval_result(result: dict[str, Any]) -> dict[str, Any]:
     values = {name: value for name, value in result.items() if name not in _DEEPEVAL_BOOKKEEPING}
-    if is_chat(turns := values.get("turns")):
+    if is_chat(turns := values.get("turns", ())):
         # The assistant's earlier turns change from run to run, and must not rename the case.
         asked = [turn.get("content") for turn in turns if turn["role"] == "user"]
         values["item"] = digest([values.get("scenario"), asked], 12)

@@ -1,0 +1,80 @@
+"""A test set in the shape that judgepack, promptfoo or DeepEval reads."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Literal
+
+from judgepack.core.case import Case
+from judgepack.core.errors import InputError
+from judgepack.files.promptfoo import JOINER
+from judgepack.files.values import from_json
+
+Shape = Literal["cases", "promptfoo", "deepeval"]
+
+_SUFFIXES = {"promptfoo": (".yaml", ".yml", ".json", ".jsonl"), "deepeval": (".json",)}
+_RENDERED = re.compile(r"\{[{%#]|[#%]\}|\Apackage:|\n\Z")
+_LOADED = re.compile(r"(?<=\Afile)(?=://)|(?<=\A\$)(?=ref\Z)")
+
+
+def check_suffix(path: Path, shape: Shape) -> None:
+    if shape in _SUFFIXES and path.suffix not in _SUFFIXES[shape]:
+        raise InputError(f"{path}: for {shape}, end the name in {' or '.join(_SUFFIXES[shape])}.")
+
+
+def shape_of(row: Mapping[str, Any]) -> Shape:
+    return "promptfoo" if "vars" in row else "deepeval" if "additional_metadata" in row else "cases"
+
+
+def to_row(case: Case, shape: Shape) -> dict[str, Any]:
+    if shape == "cases":
+        return case.model_dump(exclude_defaults=True)
+    own = case.model_dump(include={"id", "item", "system", "human", "judge"}, exclude_defaults=True)
+    return (_promptfoo_test if shape == "promptfoo" else _golden)(case, case.metadata | own)
+
+
+def with_metadata(row: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    """A saved row with some of its metadata replaced, and all else as its owner left it."""
+    key = "additional_metadata" if shape_of(row) == "deepeval" else "metadata"
+    stale = {spelling for name in changes for spelling in (name, f"metadata.{name}")}
+    rest = {name: value for name, value in row.items() if name not in stale}
+    changed = _inert(changes) if shape_of(row) == "promptfoo" else changes
+    return rest | {key: {**(from_json(row.get(key)) or {}), **changed}}
+
+
+def _golden(case: Case, metadata: dict[str, Any]) -> dict[str, Any]:
+    return {
+        "name": case.id,
+        "input": case.input,
+        "actual_output": case.output,
+        "expected_output": "\n\n".join(case.reference) or None,
+        "retrieval_context": case.context or None,
+        "source_file": None,
+        "additional_metadata": metadata,
+    }
+
+
+def _promptfoo_test(case: Case, metadata: dict[str, Any]) -> dict[str, Any]:
+    variables = {"input": _var(case.input or "")}
+    for name, texts in [("context", case.context), ("reference", case.reference)]:
+        if texts:
+            variables[name] = _var(texts[0]) if len(texts) == 1 else list(texts)
+    variables["messages"] = metadata.pop("messages", [{"role": "user", "content": case.input}])
+    if case.output is not None:
+        metadata["logged_output"] = case.output
+    test = {"description": case.id, "vars": variables, "metadata": metadata}
+    return {**_inert(test), "options": {"disableVarExpansion": True}}
+
+
+def _var(text: str) -> Any:
+    """promptfoo renders a string as a template. A list of one it prints as it is."""
+    return [text] if _RENDERED.search(text) or text.startswith("file://") else text
+
+
+def _inert(value: Any) -> Any:
+    """What promptfoo would act on wherever it stands, broken by an invisible character."""
+    if isinstance(value, Mapping):
+        return {_inert(key): _inert(part) for key, part in value.items()}
+    if isinstance(value, list | tuple):
+        return [_inert(part) for part in value]
+    return _LOADED.sub(JOINER, value) if isinstance(value, str) else value

@@ -1,0 +1,1 @@
+"""A team's loop: test sets from logs, regression verdicts, batch files and exports."""

@@ -1,0 +1,139 @@
+"""Count a log's requests by stratum, in a few bytes a line."""
+
+import hashlib
+import unicodedata
+from array import array
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from judgepack.core.case import Case
+from judgepack.core.errors import suggest
+from judgepack.core.text import as_text
+from judgepack.files.logs import LogReader
+from judgepack.files.redaction import PLACEHOLDER, Placeholders, Redactor
+from judgepack.files.rows import Row
+from judgepack.files.source import Source
+from judgepack.files.values import quoted
+from judgepack.stats.games import Ints
+from judgepack.workflows import strata
+from judgepack.workflows.draw import Pool
+from judgepack.workflows.strata import Fields
+
+_NO_REQUEST = -1
+
+
+def request_text(fields: Fields) -> str:
+    """What is asked. Two lines with the same input and context are duplicates."""
+    context = fields["context"] or ()
+    passages = context if isinstance(context, list | tuple) else [context]
+    return "\n".join(map(as_text, [fields["input"], *passages]))
+
+
+def fingerprint(text: str) -> int:
+    """The same whatever the letter case, the spacing and the numbers of placeholders."""
+    plain = _plain(PLACEHOLDER.sub(r"[\1]", text))
+    return int.from_bytes(hashlib.blake2b(plain.encode(), digest_size=8).digest())
+
+
+def _plain(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+class Census:
+    """Places count the `kept` cases first, and then the log's rows."""
+
+    def __init__(
+        self,
+        by: Sequence[str],
+        edges: Sequence[tuple[str, str]],
+        kept: Sequence[Case],
+        redactor: Redactor,
+    ) -> None:
+        self.names: list[str] = []
+        self.traffic: list[int] = []
+        self.skipped = 0
+        self._by, self._marked, self._redactor, self._kept = by, edges, redactor, len(kept)
+        self._unseen = {*by, *(name for name, _ in edges)}
+        self._numbers: dict[str, int] = {}
+        self._reasons = {"": 0, "very long": 1}
+        self._keys, self._strata = array("Q"), array("i")
+        self._lengths, self._edges = array("i"), array("i")
+
+        texts = [request_text(vars(case)) for case in kept]
+        self._known = set(map(fingerprint, texts))
+        # Redacting is slow, and only a line that starts like a redacted case can be that case.
+        found = ((text, PLACEHOLDER.search(text)) for text in texts)
+        self._openings = tuple({_plain(text[: at.start()]) for text, at in found if at})
+        self._kept_cases = kept
+
+    def count(self, logs: Source, rows: Iterable[Row]) -> None:
+        for case in self._kept_cases:
+            self._add(vars(case), logs, lines=0)
+        reader, first, seen = LogReader(logs), None, set[str]()
+        for row in rows:
+            first = first or row
+            if (fields := reader.fields(row))["input"] is None:
+                self.skipped += 1
+                self._append(0, _NO_REQUEST, 0, 0)
+                continue
+            self._add(fields, logs, lines=1)
+            if self._unseen and len(seen) < strata.MOST_STRATA:
+                seen.update(fields["metadata"])
+            self._unseen -= {name for name in self._unseen if strata.value_of(fields, name)}
+        if first is None:
+            raise logs.error("there are no rows in it.")
+        reader.columns.check_all_found()
+        if not sum(self.traffic):
+            raise first.lacks("input", "input")
+        for name in sorted(self._unseen):
+            hint = suggest(name, [*sorted(seen), strata.FORM])
+            raise logs.error(f"no request has a value for {quoted(name)}. {hint}")
+
+    def pool(self) -> tuple[Pool, Ints, list[str]]:
+        """The distinct requests, the place of each, and the reasons that `Pool.edge` numbers."""
+        keys, groups, lengths, edges = map(
+            np.asarray, (self._keys, self._strata, self._lengths, self._edges)
+        )
+        logged = self._kept + np.flatnonzero(groups[self._kept :] != _NO_REQUEST)
+        distinct, firsts, counts = np.unique(keys[logged], return_index=True, return_counts=True)
+        # A request that the set holds already gives its traffic to that case.
+        _, in_logs, in_set = np.intersect1d(distinct, keys[: self._kept], return_indices=True)
+        kept_counts = np.zeros(self._kept, np.int64)
+        kept_counts[in_set] = counts[in_logs]
+        fresh = np.delete(np.arange(len(distinct)), in_logs)
+        places = np.concatenate([np.arange(self._kept), logged[firsts[fresh]]])
+        counts = np.concatenate([kept_counts, counts[fresh]])
+
+        median, top = np.percentile(lengths[logged[firsts]], [50, 99])
+        edge = np.where(edges[places], edges[places], lengths[places] > max(top, 3 * median))
+        kept = (places < self._kept).astype(np.int64)
+        return Pool(counts, groups[places], edge, kept), places, list(self._reasons)
+
+    def _add(self, fields: Fields, logs: Source, lines: int) -> None:
+        name = " / ".join(strata.value_of(fields, each) or strata.NONE for each in self._by)
+        stratum = self._numbers.setdefault(name.casefold(), len(self.names))
+        if stratum == len(self.names):
+            if stratum == strata.MOST_STRATA:
+                raise logs.error(
+                    f"--by {', '.join(self._by)} gives over {stratum:,} strata. "
+                    "Choose fewer fields, or ones with fewer values."
+                )
+            self.names.append(name)
+            self.traffic.append(0)
+        self.traffic[stratum] += lines
+        text = request_text(fields)
+        key = fingerprint(text)
+        if lines and self._openings and _plain(text).startswith(self._openings):
+            redacted = fingerprint(self._redactor.text(text, Placeholders()))
+            key = redacted if redacted in self._known else key
+        reason = strata.oddity(fields, self._marked)
+        if not lines and fields["metadata"].get(strata.EDGE) not in (None, "very long"):
+            reason = reason or str(fields["metadata"][strata.EDGE])
+        self._append(key, stratum, len(text), self._reasons.setdefault(reason, len(self._reasons)))
+
+    def _append(self, key: int, stratum: int, length: int, edge: int) -> None:
+        self._keys.append(key)
+        self._strata.append(stratum)
+        self._lengths.append(length)
+        self._edges.append(edge)

@@ -1,0 +1,167 @@
+"""A test set from logs. One pass counts every line in a few bytes, and another fetches the few."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from judgepack.core.case import Case
+from judgepack.core.redaction import RedactionSettings
+from judgepack.files import test_sets
+from judgepack.files.cases import read_placed
+from judgepack.files.logs import LogReader
+from judgepack.files.redaction import Placeholders, Redactor
+from judgepack.files.rows import Row, read_rows
+from judgepack.files.source import Source
+from judgepack.stats.paired import detectable_drop, effective_size
+from judgepack.workflows import strata
+from judgepack.workflows.census import Census, fingerprint, request_text
+from judgepack.workflows.draw import draw
+
+_NOTHING = RedactionSettings(kinds=())
+
+
+@dataclass(frozen=True)
+class Design:
+    size: int
+    by: Sequence[str] = (strata.FORM,)
+    floor: int = 20
+    edge_share: float = 0.1
+    edges: Sequence[tuple[str, str]] = ()
+    """Fields and values that also mark an edge case."""
+    seed: int = 0
+    redaction: RedactionSettings | None = field(default_factory=RedactionSettings)
+    shape: test_sets.Shape | None = None
+    """By default that of the set which is refreshed, or else our own."""
+
+
+@dataclass
+class Stratum:
+    name: str
+    lines: int
+    distinct: int
+    cases: int = 0
+
+
+@dataclass
+class Sample:
+    design: Design
+    strata: list[Stratum]
+    skipped: int
+    """Lines with no input."""
+    kept: int
+    rows: list[dict[str, Any]] = field(default_factory=list)
+    weights: list[float] = field(default_factory=list)
+    edges: Counter[str] = field(default_factory=Counter)
+    redacted: Counter[str] = field(default_factory=Counter)
+
+    @property
+    def lines(self) -> int:
+        return sum(stratum.lines for stratum in self.strata)
+
+    @property
+    def distinct(self) -> int:
+        return sum(stratum.distinct for stratum in self.strata)
+
+    @property
+    def coverage(self) -> float:
+        """The share of traffic in strata that have a case."""
+        return sum(stratum.lines for stratum in self.strata if stratum.cases) / self.lines
+
+    def to_json(self) -> dict[str, Any]:
+        size = effective_size(self.weights)
+        return {
+            "cases": len(self.rows),
+            "kept": self.kept,
+            "lines": self.lines,
+            "duplicates": self.lines - self.distinct,
+            "skipped": self.skipped,
+            "coverage": self.coverage,
+            "strata": [vars(stratum) for stratum in self.strata],
+            "edge_cases": self.edges,
+            "redacted": self.redacted if self.design.redaction else None,
+            "effective_size": size,
+            "detectable_drop": detectable_drop(size),
+            "seed": self.design.seed,
+        }
+
+
+def sample_logs(
+    logs: Source,
+    design: Design,
+    existing: Source | None = None,
+    out: Path | None = None,
+    progress: Callable[[Iterable[Row]], Iterable[Row]] = iter,
+) -> Sample:
+    """Every case of the `existing` set stays as it is, but for its stratum and weight.
+
+    `out` is where the rows will go. A name that their host cannot read is refused at once.
+    """
+    kept = list(read_placed(existing, need_output=False)) if existing else []
+    shape = test_sets.shape_of(kept[0][0].values) if kept else design.shape or "cases"
+    if existing and design.shape not in (None, shape):
+        raise existing.error(f"a refresh keeps the set's format, {shape}. Leave out --format.")
+    if out:
+        test_sets.check_suffix(out, shape)
+    redactor = Redactor(design.redaction or _NOTHING)
+    census = Census(design.by, design.edges, [case for _, case in kept], redactor)
+    census.count(logs, progress(read_rows(logs)))
+    pool, places, reasons = census.pool()
+    weights = draw(pool, census.traffic, design.size, design.floor, design.edge_share, design.seed)
+
+    placeholders = Placeholders([row.values for row, _ in kept])
+    names = [redactor.text(name, placeholders) for name in census.names]
+    distinct = np.bincount(pool.strata[pool.counts > 0], minlength=len(names)).tolist()
+    groups = [Stratum(*each) for each in zip(names, census.traffic, distinct, strict=True)]
+    sample = Sample(design, groups, census.skipped, len(kept))
+    entries = {int(places[entry]): entry for entry in weights}
+
+    def note(place: int) -> dict[str, Any]:
+        entry = entries[place]
+        stratum, reason = groups[pool.strata[entry]], reasons[pool.edge[entry]]
+        stratum.cases += 1
+        sample.weights.append(weights[entry])
+        sample.edges.update([reason] if reason else [])
+        added = {strata.STRATUM: stratum.name, strata.WEIGHT: round(weights[entry], 4)}
+        return added | {strata.EDGE: reason} if reason else added
+
+    ids = {str(name) for _, case in kept for name in (case.id, case.metadata.get("id"))}
+    saved: dict[int, dict[str, Any]] = {}
+    for place, (row, _) in enumerate(kept):
+        # The two answers of a pair are one row.
+        saved[row.line] = test_sets.with_metadata(row.values, note(place))
+    sample.rows += saved.values()
+    for place, logged in _fetch(logs, set(entries), len(kept)):
+        fields = redactor.value(logged.model_dump(), placeholders)
+        # A hash of the text as it was logged would give away what was redacted.
+        fields["id"] = _unused(
+            fields["id"] or f"{fingerprint(request_text(fields)):016x}"[:12], ids
+        )
+        fields["metadata"] |= note(place)
+        sample.rows.append(test_sets.to_row(_case(fields, logged), shape))
+    sample.redacted = placeholders.counts
+    return sample
+
+
+def _case(fields: dict[str, Any], logged: Case) -> Case:
+    # Scores are numbers whatever they look like.
+    return Case.model_validate(fields | {"human": logged.human, "judge": logged.judge})
+
+
+def _unused(name: str, used: set[str]) -> str:
+    chosen, number = name, 1
+    while chosen in used:
+        number += 1
+        chosen = f"{name}#{number}"
+    used.add(chosen)
+    return chosen
+
+
+def _fetch(logs: Source, places: set[int], first: int) -> Iterator[tuple[int, Case]]:
+    reader, last = LogReader(logs), max(places)
+    for place, row in zip(range(first, last + 1), read_rows(logs), strict=False):
+        if place in places:
+            yield place, Case.model_validate(reader.fields(row))

@@ -1,0 +1,200 @@
+import json
+import random
+from pathlib import Path
+
+import pytest
+
+from judgepack.core.case import Case
+from judgepack.workflows.pairing import Answer, pair_up
+from support.server import failure
+
+SIGNATURE = "model:m|rubric:r|prompt:p|sent:t=0|judgepack:1"
+
+
+def row(n, tone=5, safety=5, **more):
+    """A result with only the fields that every writer has."""
+    score = 0 if safety < 4 else (tone + safety - 2) / 8
+    marks = {"tone": tone, "safety": safety}
+    return {
+        "id": f"c{n}",
+        "status": "pass" if score >= 0.7 else "fail",
+        "score": score,
+        "dimensions": {name: {"score": s, "reason": f"It is a {s}."} for name, s in marks.items()},
+        "signature": SIGNATURE,
+    } | more
+
+
+def error(n):
+    return {"id": f"c{n}", "status": "error", "score": None, "error": "Timed out.", "signature": ""}
+
+
+def run(size=40, first=0, **changes):
+    return [row(n, **(changes if n < first else {})) for n in range(size)]
+
+
+@pytest.fixture
+def diff(cli, write):
+    return lambda base, new, *arguments: cli(
+        "diff", write("base.jsonl", base), write("new.jsonl", new), *arguments
+    )
+
+
+@pytest.mark.parametrize(
+    ("base", "new", "code", "verdict", "delta"),
+    [
+        (run(), run()[::-1], 0, "undecided", 0),
+        (run(), run(first=4, tone=1), 0, "undecided", -0.05),
+        (run(), run(first=8, tone=1), 1, "worse", -0.1),
+        (run(first=8, tone=1), run(), 0, "better", 0.1),
+        (run(), run(50), 0, "undecided", 0),
+        (run(), [*run(39), error(39)], 0, "undecided", 0),
+        (run(first=8, tone=1), run(30), 3, "undecided", 4 / 30),
+        (run(), [*run(37), *map(error, range(37, 40))], 3, "undecided", 0),
+        (run(), list(map(error, range(40))), 3, "undecided", None),
+    ],
+)
+def test_verdicts_and_exit_codes(diff, base, new, code, verdict, delta):
+    done = diff(base, new, "--json")
+    assert (done.code, done.json["verdict"]) == (code, verdict)
+    assert done.json["delta"]["value"] == pytest.approx(delta)
+    assert diff(base, new).code == code
+
+
+def test_a_drop_that_the_mean_hides_is_found_in_its_dimension_or_stratum(diff):
+    done = diff(run(first=20, tone=4), run(first=20, safety=4), "--json")
+    verdicts = {name: each["verdict"] for name, each in done.json["dimensions"].items()}
+    assert (done.code, verdicts) == (1, {"tone": "better", "safety": "worse"})
+
+    base, new = ([row(n, 4 + (n + side) % 2, team=n % 2) for n in range(40)] for side in (0, 1))
+    assert diff(base, new).code == 0
+    done = diff(base, new, "--by", "team")
+    assert (done.code, "Worse: team=1." in done.text) == (1, True)
+
+
+def test_a_critical_gate_fails_on_one_new_failure_and_not_on_an_old_one(diff):
+    failing = run(first=1, safety=2)
+    assert diff(run(), failing).code == 0
+    done = diff(run(), failing, "--critical", "safety", "--json")
+    assert (done.code, done.json["critical"]) == (1, [{"id": "c0", "gate": "safety"}])
+    assert diff(failing, failing, "--critical", "safety").code == 0
+    assert diff([error(0), *run()[1:]], failing, "--critical", "safety").code == 1
+    assert "Did you mean 'safety'" in diff(run(), run(), "--critical", "safty").err
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("model:m", "model:n", "the judge (model:m, then model:n)"),
+        ("rubric:r", "rubric:s", "the rubric (rubric:r, then rubric:s)"),
+        ("t=0", "t=1", "settings sent to the judge (sent:t=0, then sent:t=1)"),
+        ("judgepack:1", "judgepack:2", None),
+        ("|sent:t=0", "", None),
+    ],
+)
+def test_runs_that_were_judged_differently_are_refused(diff, old, new, message):
+    done = diff(run(), run(first=40, signature=SIGNATURE.replace(old, new)))
+    assert (done.code, (message or "") in done.err) == (2 if message else 0, True), done.err
+
+
+def test_weights_count_and_repeats_do_not(diff):
+    base = [row(0, sample_weight=9), row(1, sample_weight=1)]
+    assert diff(base, [row(0), row(1, 1)], "--json").json["delta"]["value"] == -0.05
+    base, new = ([row(n, tone, item=n % 3) for n in range(30)] for tone in (5, 1))
+    assert diff(base, new).code == 0
+    assert "is not above 0" in diff([row(0, sample_weight="many")], run(1)).err
+
+
+def test_flips_have_both_reasons_in_every_output(diff):
+    new = run(first=1, tone=1, input="<b>@team</b> 怎么退款？")
+    done = diff(run(), new, "--markdown", "pr.md", "--html", "page.html", "--out", "pairs.jsonl")
+    for text in (done.text, *(Path(f).read_text() for f in ("pr.md", "page.html", "pairs.jsonl"))):
+        assert all(
+            part in text for part in ("tone 5: It is a 5.", "tone 1: It is a 1.", "怎么退款")
+        )
+    assert "<b>@team" not in Path("pr.md").read_text() + Path("page.html").read_text()
+    assert json.loads(Path("pairs.jsonl").read_text().splitlines()[0])["flip"] == "fails"
+
+
+def pairs(base, new):
+    answers = ([Answer(Case(**fields), None) for fields in side] for side in (base, new))
+    return [(one.case.output, other.case.output) for one, other in pair_up(*answers).pairs]
+
+
+def test_cases_pair_by_what_is_asked_before_their_ids():
+    def numbered(questions):
+        return [{"id": n, "input": text, "output": text} for n, text in enumerate(questions)]
+
+    assert pairs(numbered("ab"), numbered("cba")) == [("a", "a"), ("b", "b")]
+
+
+def test_an_instruction_does_not_pair_different_documents():
+    def summaries(*documents):
+        return [{"input": "Summarise.", "context": text, "output": text} for text in documents]
+
+    assert pairs(summaries("a", "b"), summaries("c", "a")) == [("a", "a")]
+    assert pairs(summaries("old retrieval"), summaries("new")) == [("old retrieval", "new")]
+
+
+def test_renamed_systems_pair_with_their_likest_name():
+    base, new = (
+        [{"input": "q", "system": name, "output": name} for name in names]
+        for names in (["same", "large-1", "small-1"], ["small-2", "large-2", "same"])
+    )
+    assert pairs(base, new) == [("same", "same"), ("large-1", "large-2"), ("small-1", "small-2")]
+
+
+def answers(*outputs):
+    return [{"input": f"Question {n}", "output": text} for n, text in enumerate(outputs)]
+
+
+def test_only_changed_answers_go_to_the_judge_however_alike(diff, server):
+    long = "The refund is paid within ten working days of the return, all={}"
+    base = answers(*[long.format(5)] * 20)
+    new = answers(*[long.format(1)] * 7, long.format(5) + "!", *[long.format(5)] * 12)
+    assert diff(base, new, "--judge-changed", "--dry-run", "--json").json["requests"] == 16
+    done = diff(base, new, "--judge-changed", "--json")
+    assert done.json["changes"]["outcomes"] == {"worse": 7, "level": 1, "identical": 12}
+    assert (done.code, done.json["verdict"], len(server.requests)) == (1, "worse", 16)
+    assert "Judged worse: 7" in diff(base, new, "--judge-changed").text
+    skipping = diff(base, new, "--judge-changed", "--skip-above", 0.8, "--json")
+    assert skipping.json["changes"]["outcomes"] == {"skipped": 8, "identical": 12}
+    assert "add --judge-changed" in diff(base, new).err
+
+
+def test_a_failed_comparison_is_no_tie(diff, server):
+    server.script = lambda request: failure(400)
+    done = diff(answers("a", "b"), answers("a", "c"), "--judge-changed", "--json")
+    assert (done.code, done.json["errors"], done.json["compared"]) == (3, 1, 1)
+
+
+def test_runs_of_both_hosts_pair_up(server, write, cli, promptfoo, deepeval):
+    def evaluate(name, prompt, provider, questions, *arguments):
+        ours = {"type": "javascript", "value": "file://judgepack_asserts.cjs:rubric"}
+        tests = [{"vars": {"question": text}, "assert": [ours]} for text in questions]
+        providers = [{"id": "echo", "label": provider}]
+        write("promptfooconfig.yaml", {"prompts": [prompt], "providers": providers, "tests": tests})
+        promptfoo(*arguments)
+        return Path("results.json").rename(name)
+
+    questions = [f"问题 {n}" for n in range(6)]
+    base = evaluate("base.json", "{{question}} all=5", "old", questions, "--repeat", 2)
+    shuffled = random.Random(0).sample([*questions, "Added"], 7)
+    new = evaluate("new.json", "{{question}} all=2", "new", shuffled, "--repeat", 2)
+    done = cli("diff", base, new, "--json")
+    assert (done.code, done.json["compared"], done.json["added"]) == (1, 12, 2)
+    # Six questions, and not twelve answers, are too few for the dimensions' stricter test.
+    assert done.json["dimensions"]["relevance"]["verdict"] == "undecided"
+
+    test = f"""
+import pytest
+from deepeval import assert_test
+from deepeval.test_case import LLMTestCase
+from deepeval_metrics import RubricMetric
+
+@pytest.mark.parametrize("question", {shuffled * 2})
+def test_answer(question):
+    assert_test(LLMTestCase(input=question, actual_output="all=2"), [RubricMetric()])
+"""
+    deepeval(write("test_it.py", test))
+    done = cli("diff", base, ".deepeval/.latest_test_run.json", "--json")
+    assert (done.code, done.json["compared"], done.json["delta"]["value"]) == (1, 12, -1)
