@@ -1,0 +1,1 @@
+"""Agreement between a judge and people, and the review that collects their labels."""

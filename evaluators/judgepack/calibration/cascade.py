@@ -1,0 +1,177 @@
+"""Find how far a cheap judge can stand in for the strong one. It needs no labels."""
+
+import random
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import yaml
+
+from judgepack.consistency.items import Pair, line_up
+from judgepack.core.case import Case
+from judgepack.core.errors import InputError, JudgeError, StopError
+from judgepack.core.estimate import Estimate
+from judgepack.core.result import Usage
+from judgepack.files.writing import replacing
+from judgepack.judge.bands import Band, Bands, Work
+from judgepack.judge.cascade import EVERYTHING, Attempt, Cascade, assess_comparison
+from judgepack.judge.judge import Judge
+from judgepack.judge.pairwise import PairwiseJudge
+from judgepack.judge.rater import Ask, Rater
+from judgepack.llm.gateway import Trace
+from judgepack.stats.intervals import proportion
+
+FEWEST_CASES = 20
+# The measured disagreement must be within the tolerance, and its interval within this many
+# times that. Holding the interval itself to the tolerance would take hundreds of cases.
+_ROOM_FOR_CHANCE = 3
+
+
+class Trial(NamedTuple):
+    confidence: float
+    disagreement: float
+    """1 where the judges contradict each other, and half where the strong one is undecided."""
+
+
+@dataclass(frozen=True)
+class Fitness:
+    band: Band
+    disagreement: Estimate
+    """Among the cases that the cheap judge would decide, or where it is unfit, was sure of."""
+    escalated: Estimate
+    errors: int
+    usage: Usage
+
+    @property
+    def fit(self) -> bool:
+        return self.band.escalate_up_to < EVERYTHING
+
+    def to_json(self) -> dict[str, Any]:
+        estimates = {"disagreement": self.disagreement, "escalated": self.escalated}
+        return {
+            **self.band.model_dump(),
+            **{name: estimate.to_json() for name, estimate in estimates.items()},
+            "fit": self.fit,
+            "errors": self.errors,
+            "requests": self.usage.requests,
+        }
+
+
+def disagreement_above(trials: Sequence[Trial], cut: float) -> Estimate:
+    kept = [trial.disagreement for trial in trials if trial.confidence > cut]
+    return proportion(sum(kept), len(kept))
+
+
+def choose_band(trials: Sequence[Trial], tolerance: float) -> float:
+    """The narrowest band to escalate that leaves the cheap judge within the tolerance."""
+    for cut in sorted({0, *(trial.confidence for trial in trials)}):
+        found = disagreement_above(trials, cut)
+        if found.below(_ROOM_FOR_CHANCE * tolerance) and (found.value or 0) <= tolerance:
+            return cut
+    return EVERYTHING
+
+
+def trial_of(cheap: Attempt, strong: Attempt) -> Trial:
+    undecided = strong.outcome == "tie" and strong.confidence == 0
+    return Trial(cheap.confidence, (cheap.outcome != strong.outcome) * (0.5 if undecided else 1))
+
+
+class CascadeTrial:
+    """Puts a seeded sample to both judges: answers to score, or with `comparing`, pairs."""
+
+    def __init__(
+        self, judge: Judge, cases: Iterable[Case], *, comparing: bool, size: int, seed: int = 0
+    ) -> None:
+        if judge.cascade is None:
+            raise InputError("There is no cascade to calibrate. Add 'cascade' to judgepack.yaml.")
+        self._judge = judge
+        self._cascade: Cascade = judge.cascade
+        self._work: Work = "comparing" if comparing else "scoring"
+        units: list[Case | Pair] = list(line_up(cases).pairs()) if comparing else list(cases)
+        # One unit an item, since those of one item go together, and only those that need a judge.
+        random.Random(seed).shuffle(units)
+        by_item: dict[object, Case | Pair] = {}
+        for unit in units:
+            if len(by_item) < size and any(self._needs(unit, judge)):
+                by_item.setdefault(unit.item or id(unit), unit)
+        self.units = list(by_item.values())
+        if len(self.units) < FEWEST_CASES:
+            raise InputError(
+                f"Calibrating a cascade takes {FEWEST_CASES} items that need a judge, and there "
+                f"are {len(self.units)}. Add cases; they need no labels."
+            )
+
+    def _needs(self, unit: Case | Pair, judge: Judge) -> Iterator[Ask]:
+        if isinstance(unit, Case):
+            return judge.scorer.asks(unit)
+        return judge.pairwise.asks(unit.first, unit.second, judge.wordings[0])
+
+    def asks(self) -> Iterator[Ask]:
+        for rater in (self._cascade.cheap, self._cascade.strong):
+            for unit in self.units:
+                if isinstance(unit, Case):
+                    yield from rater.rating_asks(unit)
+                    continue
+                pairwise = PairwiseJudge(rater, self._judge.config, self._judge.gateway)
+                for wording in self._judge.config.pairwise.wordings:
+                    for _, first, second in (unit, unit.swapped()):
+                        yield from pairwise.asks(first, second, wording)
+
+    def run(self, progress: Callable[[Iterator[Any]], Iterator[Any]] = iter) -> Fitness:
+        """Saves the band, unless the strong judge failed too often to be a yardstick."""
+        trials, usage, errors = [], Usage(), []
+        for outcome, spent in progress(self._judge.map(self._try, self.units)):
+            usage.add(spent)
+            if isinstance(outcome, Trial):
+                trials.append(outcome)
+            else:
+                errors.append(outcome)
+        if len(trials) < max(FEWEST_CASES, 0.9 * len(self.units)):
+            raise JudgeError(f"{len(errors)} of {len(self.units)} cases failed. {errors[0]}")
+
+        cascade = self._cascade
+        cut = choose_band(trials, cascade.settings.tolerance)
+        cheap, strong = cascade.signatures
+        band = Band(
+            work=self._work, cheap=cheap, strong=strong, escalate_up_to=cut, cases=len(trials)
+        )
+        saved = Bands.read(cascade.path).including(band)
+        with replacing(cascade.path) as draft:
+            draft.write_text(_as_yaml(saved), encoding="utf-8")
+        escalated = proportion(sum(trial.confidence <= cut for trial in trials), len(trials))
+        disagreement = disagreement_above(trials, cut if cut < EVERYTHING else 0)
+        return Fitness(band, disagreement, escalated, len(errors), usage)
+
+    def _try(self, unit: Case | Pair) -> tuple[Trial | str, Usage]:
+        trace = Trace()
+        try:
+            strong = self._attempt(self._cascade.strong, unit, trace)
+        except JudgeError as error:
+            return str(error), trace.usage
+        try:
+            cheap = self._attempt(self._cascade.cheap, unit, trace)
+        except StopError as error:
+            # A bad key says nothing about the cheap judge's fitness.
+            return str(error), trace.usage
+        except JudgeError:
+            cheap = Attempt(None, 0)
+        return trial_of(cheap, strong), trace.usage
+
+    def _attempt(self, rater: Rater, unit: Case | Pair, trace: Trace) -> Attempt:
+        judge = self._judge
+        if isinstance(unit, Case):
+            checks = judge.scorer.check(unit, trace)
+            return self._cascade.assess(rater.rate(unit, checks, trace, 0), checks)
+        pairwise = PairwiseJudge(rater, judge.config, judge.gateway)
+        comparison = pairwise.compare(unit.first, unit.second, judge.config.pairwise.wordings)
+        trace.usage.add(comparison.usage)
+        if comparison.error:
+            raise JudgeError(comparison.error)
+        return assess_comparison(comparison)
+
+
+def _as_yaml(bands: Bands) -> str:
+    heading = "# Written by `judgepack calibrate`. Commit it beside judgepack.yaml.\n"
+    return heading + yaml.safe_dump(
+        bands.model_dump(mode="json"), sort_keys=False, allow_unicode=True
+    )

@@ -1,0 +1,263 @@
+"""Lay a judge's scores beside people's, and work out whether they share a scale."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from judgepack.calibration.labels import PICK, Judged, label, ratings, stray_label
+from judgepack.core.case import Case
+from judgepack.core.errors import InputError, suggest
+from judgepack.core.result import Result
+from judgepack.core.rubric import DIGITS, Rubric, Scale, fold
+from judgepack.files.values import flatten, to_number
+from judgepack.judge.scoring import decide, mark_dimensions
+from judgepack.judge.voting import Opinion
+from judgepack.stats.games import Flags, Floats
+
+PEOPLE = "people"
+OVERALL = "overall"
+"""What a label that names no dimension is read as."""
+WHOLE = "whole rubric"
+"""The rubric's score from 0 to 1, against the one that people's labels give."""
+
+_USUAL_TOPS = (1, 5, 10, 100)
+
+
+@dataclass(frozen=True)
+class Terms:
+    """What the scores are held against, and how to read them."""
+
+    rubric: Rubric
+    against: str = PEOPLE
+    """Or a recorded judge, or a numeric column."""
+    scale: Scale | Literal["different"] | None = None
+    """That of both sides. By default the rubric's, or else guessed from the scores."""
+    pass_mark: float | None = None
+    """What people's score must reach, from 0 to 1. By default the rubric's threshold."""
+    own_rubric: bool = True
+    """False where none was chosen, so that its scale and gates say nothing of recorded scores."""
+
+
+@dataclass(frozen=True)
+class Series:
+    """One dimension, with a row for each case and NaN where a score is missing."""
+
+    judge: Floats
+    raters: Floats
+    scale: Scale | None = None
+    """None unless both sides use the same one."""
+    bars: tuple[float, float] | None = None
+    """The lowest passing score of the judge, and of people."""
+
+    @cached_property
+    def table(self) -> Floats:
+        """The judge's score and the raters' mean."""
+        given = np.sum(~np.isnan(self.raters), axis=1)
+        means = np.nansum(self.raters, axis=1) / np.where(given, given, np.nan)
+        # Unrounded, the order in which raters are summed would break ties between means.
+        return np.column_stack([self.judge, means.round(12)])
+
+    @cached_property
+    def complete(self) -> Flags:
+        complete: Flags = ~np.isnan(self.table.sum(axis=1))
+        return complete
+
+
+@dataclass(frozen=True)
+class Ledger:
+    judge: str
+    terms: Terms
+    cases: Sequence[Case]
+    series: dict[str, Series]
+    notes: list[str] = field(default_factory=list)
+    results: Sequence[Result] = ()
+    """One for each case, unless the scores were recorded."""
+
+
+def from_results(judged: Sequence[Judged], terms: Terms) -> Ledger:
+    cases, results = [case for case, _ in judged], [result for _, result in judged]
+    rubric, notes = terms.rubric, []
+    require_scale(results, rubric)
+    scores = [{name: mark.score for name, mark in each.marks.items()} for each in results]
+    reference = Reference.of(cases, terms.against)
+    same = terms.scale != "different" and not reference.is_column
+    if same and (stray := stray_label(reference.cases, rubric)):
+        if PICK in stray[0].metadata:
+            raise InputError(f"{stray[1]} Correct it in the labels.")
+        same = False
+        notes.append(f"{stray[1]} So only correlations are given.")
+    series = {
+        name: _on_scale(each, name, rubric.scale, terms)
+        if same and name in rubric.dimensions
+        else each
+        for name, each in reference.beside(scores).items()
+    }
+    totals = _column(each.score for each in results)
+    if OVERALL not in series and (overall := reference.beside_one(totals, OVERALL)):
+        series[OVERALL] = _overall(overall, terms) if same else overall
+    elif same:
+        theirs = (
+            _score_by_labels(*each, rubric) for each in zip(reference.cases, results, strict=True)
+        )
+        whole = Series(totals, _column(theirs)[:, None])
+        series[WHOLE] = _on_scale(whole, WHOLE, Scale(0, 1), terms)
+    judges = sorted({each.decided_by for each in results if each.decided_by})
+    return Ledger(" and ".join(judges) or "the judge", terms, cases, series, notes, results)
+
+
+def from_recorded(cases: Sequence[Case], judge: str, terms: Terms) -> Ledger:
+    if judge not in (judges := _judges(cases)):
+        raise InputError(f"There are no scores by the judge '{judge}'. {suggest(judge, judges)}")
+    reference = Reference.of(cases, terms.against)
+    series = reference.beside([case.judge.get(judge, {}) for case in cases])
+    if reference.is_column or terms.scale == "different" or not series:
+        return Ledger(judge, terms, cases, series)
+    scale, notes = (terms.scale, []) if terms.scale else _guess_scale(series, terms)
+    if scale:
+        for name, each in series.items():
+            if not all(map(scale.holds, ends := _ends([each.judge, each.raters]))):
+                raise InputError(
+                    f"The scores for {name} run from {ends[0]:g} to {ends[1]:g}, off the scale of "
+                    f"{scale.low} to {scale.high}. Correct them, or give --scale different."
+                )
+        series = {name: _on_scale(each, name, scale, terms) for name, each in series.items()}
+    return Ledger(judge, terms, cases, series, notes)
+
+
+def require_scale(results: Iterable[Result], rubric: Rubric) -> None:
+    """Refuse a run that some other rubric scored, as its marks would be misread."""
+    marks = [each for result in results for each in result.dimensions.items()]
+    ours = [mark for name, mark in marks if name in rubric.dimensions]
+    if (marks and not ours) or any(
+        abs(rubric.scale.normalise(mark.score) - mark.normalised) > 1e-6 for mark in ours
+    ):
+        raise InputError(
+            "The run was scored with other dimensions or on another scale than this rubric's. "
+            "Name the rubric that scored it with --rubric or --config."
+        )
+
+
+@dataclass(frozen=True)
+class Reference:
+    """The cases, with whatever the judge is held against in the place of people's labels."""
+
+    cases: Sequence[Case]
+    is_column: bool = False
+
+    @classmethod
+    def of(cls, cases: Sequence[Case], against: str) -> "Reference":
+        if against == PEOPLE:
+            return cls(cases)
+        is_column = against not in _judges(cases)
+        scores = (
+            _numeric(cases, against) if is_column else (c.judge.get(against, {}) for c in cases)
+        )
+        pairs = zip(cases, scores, strict=True)
+        return cls([case.model_copy(update={"human": each}) for case, each in pairs], is_column)
+
+    @cached_property
+    def _ratings(self) -> list[dict[str, list[float]]]:
+        return list(map(ratings, self.cases))
+
+    def beside(self, scores: Sequence[Mapping[str, float]]) -> dict[str, Series]:
+        """Each of the judge's dimensions that was labelled too."""
+        names = dict.fromkeys(name for each in scores for name in each)
+        found = {n: self.beside_one(_column(each.get(n) for each in scores), n) for n in names}
+        return {name: series for name, series in found.items() if series}
+
+    def beside_one(self, judge: Floats, name: str) -> Series | None:
+        key = OVERALL if self.is_column else fold(name)
+        rows = [each.get(key, []) for each in self._ratings]
+        if not (width := max(map(len, rows), default=0)):
+            return None
+        return Series(judge, np.array([row + [np.nan] * (width - len(row)) for row in rows]))
+
+
+def _judges(cases: Iterable[Case]) -> list[str]:
+    return sorted({name for case in cases for name in case.judge})
+
+
+def _numeric(cases: Sequence[Case], column: str) -> list[dict[str, float]]:
+    rows = [{fold(name): value for name, value in flatten(case.metadata)} for case in cases]
+    if not any(fold(column) in row for row in rows):
+        known = [*_judges(cases), *dict.fromkeys(name for case in cases for name in case.metadata)]
+        raise InputError(f"There is no judge or column '{column}'. {suggest(column, known)}")
+    scores = []
+    for case, row in zip(cases, rows, strict=True):
+        value = row.get(fold(column))
+        try:
+            number = to_number({"true": 1, "false": 0}.get(str(value).lower(), value))
+        except ValueError as error:
+            raise InputError(f"Case {case.id}, {column}: {error}") from None
+        scores.append({} if number is None else {OVERALL: number})
+    return scores
+
+
+def _column(values: Iterable[float | None]) -> Floats:
+    return np.array(list(values), float)
+
+
+def _ends(columns: Iterable[Floats]) -> tuple[float, float]:
+    values = np.concatenate([column.ravel() for column in columns])
+    return float(np.nanmin(values)), float(np.nanmax(values))
+
+
+def _on_scale(series: Series, name: str, scale: Scale, terms: Terms) -> Series:
+    rubric = terms.rubric
+    shares = [rubric.threshold, rubric.threshold if terms.pass_mark is None else terms.pass_mark]
+    gated = name in rubric.dimensions and rubric.dimensions[name].min is not None
+    if gated and terms.own_rubric and scale == rubric.scale:
+        shares = [rubric.bar(name)] * 2
+    judge, people = (round(scale.low + each * (scale.high - scale.low), 8) for each in shares)
+    return replace(series, scale=scale, bars=(judge, people))
+
+
+def _overall(series: Series, terms: Terms) -> Series:
+    """One label for the whole answer: a pass or a fail, or a score on the rubric's scale."""
+    given, scale = series.raters[~np.isnan(series.raters)], terms.rubric.scale
+    if np.isin(given, (0, 1)).all():
+        return replace(series, bars=(terms.rubric.threshold, 0.5))
+    if not all(map(scale.holds, _ends([given]))):
+        return series
+    shares = np.round((series.raters - scale.low) / (scale.high - scale.low), DIGITS)
+    return _on_scale(replace(series, raters=shares), OVERALL, Scale(0, 1), terms)
+
+
+def _score_by_labels(case: Case, result: Result, rubric: Rubric) -> float | None:
+    """The rubric's score had people been the judge. It takes a label for every dimension."""
+    labels = {name: label(case, name) for name in rubric.dimensions}
+    opinions = {name: Opinion(score, "") for name, score in labels.items() if score is not None}
+    if not opinions or len(opinions) < len(labels):
+        return None
+    checks = {name: mark for name, mark in result.checks.items() if name in rubric.checks}
+    return decide(rubric, mark_dimensions(rubric, opinions) | checks).score
+
+
+def _guess_scale(series: Mapping[str, Series], terms: Terms) -> tuple[Scale | None, list[str]]:
+    """One dimension on two scales is enough: a judge has one scale for all of them."""
+
+    def kind(low: float, high: float) -> float:
+        top = next((top for top in _USUAL_TOPS if high <= top), math.inf)
+        return top if low >= 0 else -top
+
+    for name, each in series.items():
+        ours, theirs = _ends([each.judge]), _ends([each.raters])
+        if kind(*ours) != kind(*theirs) or kind(*ours) not in _USUAL_TOPS:
+            return None, [
+                f"For {name}, the judge's scores run from {ours[0]:.3g} to {ours[1]:.3g} and the "
+                f"others from {theirs[0]:.3g} to {theirs[1]:.3g}. That shows no shared scale, so "
+                "only correlations are given. If there is one, name it, as in --scale 1-5."
+            ]
+    low, high = _ends(side for each in series.values() for side in (each.judge, each.raters))
+    top = 100 if high > 10 else max(1, math.ceil(high))
+    scale = Scale(0 if low < 1 or top == 1 else 1, top)
+    ours_too = terms.own_rubric and series.keys() <= terms.rubric.dimensions.keys()
+    if ours_too and terms.rubric.scale.holds(low) and terms.rubric.scale.holds(high):
+        scale = terms.rubric.scale
+    return scale, [
+        f"Both sides are taken to score from {scale.low} to {scale.high}. If not, give --scale."
+    ]

@@ -1,0 +1,192 @@
+"""`judgepack calibrate`."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from typer import Option
+
+from judgepack.cli import options
+from judgepack.cli.shared import Delivery, judging, load_config, progress, source
+from judgepack.core.errors import InputError
+from judgepack.files.source import Source
+
+if TYPE_CHECKING:
+    from judgepack.calibration.saved import Calibration
+    from judgepack.calibration.series import Terms
+    from judgepack.core.config import Config
+    from judgepack.core.rubric import Scale
+
+
+def calibrate(
+    cases: options.OptionalCases = None,
+    judge_name: Annotated[
+        str | None, Option("--judge", metavar="NAME", help="Use this judge's recorded answers.")
+    ] = None,
+    run: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Use this run's scores, and correct its pass rate."),
+    ] = None,
+    verdicts: Annotated[
+        list[Path] | None,
+        Option(metavar="FILE", help="Use recorded verdicts, not cases. Repeatable."),
+    ] = None,
+    wording: Annotated[
+        str | None, Option(metavar="NAME", help="For verdicts and pairs: this wording only.")
+    ] = None,
+    against: Annotated[
+        str, Option(metavar="NAME", help="People, another recorded judge or a numeric column.")
+    ] = "people",
+    scale: Annotated[
+        str | None,
+        Option(metavar="LOW-HIGH", help="The scale that both sides use, or 'different'."),
+    ] = None,
+    threshold: Annotated[
+        float | None, Option(metavar="SHARE", min=0, max=1, help="In place of the rubric's.")
+    ] = None,
+    pass_mark: Annotated[
+        float | None,
+        Option(metavar="SHARE", min=0, max=1, help="People's threshold, if not the judge's."),
+    ] = None,
+    save: Annotated[
+        Path | None, Option(metavar="FILE", help="Keep this calibration as a baseline.")
+    ] = None,
+    baseline: Annotated[
+        Path | None, Option(metavar="FILE", help="Exit 1 if agreement is below this saved one.")
+    ] = None,
+    config: options.ConfigPath = None,
+    rubric: options.RubricName = None,
+    dry_run: options.DryRun = False,
+    concurrency: options.Concurrency = None,
+    refresh: options.Refresh = False,
+    no_store: options.NoStore = False,
+    encoding: options.Encoding = None,
+    columns: options.Columns = None,
+    as_json: options.Json = False,
+    out: options.Out = None,
+    html: options.Html = None,
+) -> None:
+    """Measure how far the judge agrees with people."""
+    from judgepack.calibration import saved
+    from judgepack.calibration.series import PEOPLE, Terms
+    from judgepack.files.writing import check_path
+    from judgepack.report.drift import describe
+
+    if bool(cases) == bool(verdicts):
+        raise InputError("Give either a file of labelled cases or --verdicts FILE.")
+    if verdicts:
+        _refuse("--verdicts", run=run, scale=scale, threshold=threshold, pass_mark=pass_mark)
+    elif judge_name or run:
+        _refuse("recorded scores", wording=wording, run=judge_name and run)
+    if verdicts or judge_name or run:
+        _refuse("recorded data, as no judge is asked", dry_run=dry_run or None)
+
+    settings = load_config(
+        config, rubric, concurrency=concurrency, refresh=refresh, no_store=no_store
+    )
+    settings = replace(settings, rubric=settings.choose({"threshold": threshold}))
+    terms = Terms(
+        settings.rubric, PEOPLE if against == "human" else against, _scale(scale), pass_mark
+    )
+    files = [source(path, encoding, columns) for path in [cases, *(verdicts or ())] if path]
+    inputs = [each for each in (*files, run, baseline, settings.path, settings.store) if each]
+    delivery = Delivery(as_json, html, out, inputs)
+    if save:
+        check_path(save, inputs=inputs)
+        if save.resolve() in [path.resolve() for path in (out, html) if path]:
+            raise InputError(f"{save}: --save needs a file of its own.")
+    earlier = baseline and saved.load(baseline)
+
+    if judge_name and not (settings.path or rubric):
+        terms = replace(terms, own_rubric=False)
+
+    if verdicts:
+        found = _from_verdicts(files, judge_name, wording, terms)
+    elif judge_name or run:
+        found = _from_scores(files[0], judge_name, run, terms)
+    else:
+        found = _live(files[0], settings, wording, terms, delivery if dry_run else None)
+
+    if save:
+        saved.save(found, save)
+    delivery.rows(found.rows())
+    drift = saved.compare(earlier, found) if earlier else None
+    delivery.finish(
+        describe(found, drift),
+        found.to_json() | ({"baseline": drift.to_json()} if drift else {}),
+        errors=bool(found.errors) and not run,
+        failed=bool(drift and drift.lowered),
+    )
+
+
+def _from_verdicts(
+    files: list[Source], judge: str | None, wording: str | None, terms: "Terms"
+) -> "Calibration":
+    from judgepack.calibration.verdicts import calibrate_verdicts
+    from judgepack.files.verdicts import read_verdicts
+
+    rows = [row for file in files for row in read_verdicts(file)]
+    with naming(files[0]):
+        return calibrate_verdicts(rows, judge, against=terms.against, wording=wording)
+
+
+def _from_scores(
+    file: Source, judge: str | None, run: Path | None, terms: "Terms"
+) -> "Calibration":
+    from judgepack.calibration.labels import attach
+    from judgepack.calibration.scores import calibrate_scores
+    from judgepack.calibration.series import from_recorded, from_results
+    from judgepack.files.cases import read_cases
+    from judgepack.files.runs import read_run
+
+    cases = list(read_cases(file, need_output=False))
+    judged = list(read_run(run)) if run else []
+    with naming(file):
+        if judge:
+            return calibrate_scores(from_recorded(cases, judge, terms))
+        return calibrate_scores(from_results(attach(judged, cases), terms))
+
+
+def _live(
+    file: Source, settings: "Config", wording: str | None, terms: "Terms", dry_run: Delivery | None
+) -> "Calibration":
+    from judgepack.calibration.live import gold_set
+    from judgepack.files.cases import read_cases
+
+    cases = list(read_cases(file))
+    with judging(settings) as judge, naming(file):
+        gold = gold_set(judge, cases, terms, wording)
+        if dry_run:
+            dry_run.dry_run(judge.plan(gold.asks()))
+        return gold.calibrate(lambda work, total: progress(work, total, "Judging"))
+
+
+@contextmanager
+def naming(file: Source) -> Iterator[None]:
+    """Put the file's name to a complaint about what it holds."""
+    try:
+        yield
+    except InputError as error:
+        raise file.error(str(error)) from None
+
+
+def _refuse(mode: str, **given: object) -> None:
+    for name, value in given.items():
+        if value is not None:
+            raise InputError(f"--{name.replace('_', '-')} does not go with {mode}. Leave it out.")
+
+
+def _scale(text: str | None) -> "Scale | Literal['different'] | None":
+    from judgepack.core.rubric import Scale
+
+    if text is None:
+        return None
+    if text == "different":
+        return "different"
+    ends = re.fullmatch(r"\[?(-?\d+) ?(?:[-,:]|to) ?(-?\d+)\]?", text.strip())
+    if not ends or int(ends[1]) >= int(ends[2]):
+        raise InputError(f"--scale {text}: write two whole numbers, as in 1-5, or 'different'.")
+    return Scale(int(ends[1]), int(ends[2]))

@@ -1,0 +1,99 @@
+"""Take labels in the terminal. The dialogue is on stderr, which leaves stdout to the report."""
+
+import sys
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import Any
+
+from judgepack.calibration.labels import NOTE, PICK
+from judgepack.core.rubric import Rubric
+from judgepack.core.text import as_text, printable
+from judgepack.files.values import to_number
+from judgepack.report.review import guide
+
+Row = dict[str, Any]
+
+_KEYS = "Enter skips, b goes back, ? shows the rubric, q or Ctrl-C stops. Each answer is saved."
+_WORDS = {"y": "1", "yes": "1", "是": "1", "n": "0", "no": "0", "否": "0"}
+
+
+def ask_labels(rows: Sequence[Row], rubric: Rubric, save: Callable[[], None]) -> None:
+    """Fill in the scores that the rows lack, calling `save` after every answer."""
+    questions = [
+        (number, name)
+        for number, row in enumerate(rows)
+        if (lacking := [name for name in rubric.dimensions if row["human"].get(name) is None])
+        for name in (*lacking, NOTE)
+    ]
+    if not questions:
+        return
+    _show_guide(rubric)
+    at, shown = 0, None
+    try:
+        while at < len(questions):
+            number, name = questions[at]
+            if shown != number:
+                _show_case(rows[number], f"Case {number + 1} of {len(rows)}")
+                shown = number
+            answer = _read(name, rubric)
+            if answer.lower() == "q":
+                break
+            at = max(0, at + _take(answer, rows[number], name, rubric))
+            save()
+    except (KeyboardInterrupt, EOFError):
+        # The interrupt may have come between an answer and its saving.
+        save()
+    if at < len(questions):
+        _say("\nStopped. Run the same command to go on.")
+    _say("")
+
+
+def _read(name: str, rubric: Rubric) -> str:
+    low, high = rubric.scale
+    prompt = "why (optional)" if name == NOTE else f"{printable(name)} ({low} to {high})"
+    print(f"{prompt}: ", end="", file=sys.stderr, flush=True)
+    if not (line := sys.stdin.readline()):
+        raise EOFError
+    return line.strip()
+
+
+def _take(answer: str, row: Row, name: str, rubric: Rubric) -> int:
+    """How many questions to move on by."""
+    if answer.lower() == "b":
+        return -1
+    if answer in ("?", "？"):
+        _show_guide(rubric)
+        return 0
+    if not answer:
+        return 1
+    if name == NOTE:
+        row[NOTE] = answer
+        return 1
+    with suppress(ValueError):
+        words = _WORDS if rubric.scale == (0, 1) else {}
+        score = to_number(words.get(answer.lower(), answer), small=True)
+        if score is not None and rubric.scale.holds(score):
+            row["human"][name] = score
+            return 1
+    _say(f"Give a number from {rubric.scale.low} to {rubric.scale.high}. {_KEYS}")
+    return 0
+
+
+def _show_guide(rubric: Rubric) -> None:
+    notes = guide(rubric)
+    _say("\n".join([f"{notes.title}.", *notes.lines, "", _KEYS]))
+
+
+def _show_case(row: Row, heading: str) -> None:
+    _say(f"\n── {heading} " + "─" * 40)
+    names = [name for name in row if name not in ("id", "item", "human", "output", NOTE, PICK)]
+    for name in [*names, "output"]:
+        value = row.get(name, "")
+        for text in value if isinstance(value, list) else [value]:
+            # Indented, so that no answer can pose as a prompt of ours.
+            _say(f"{name}:\n  " + as_text(text).replace("\n", "\n  "))
+    _say("")
+
+
+def _say(text: str) -> None:
+    print(printable(text), file=sys.stderr)

@@ -1,0 +1,119 @@
+"""`judgepack review`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+from judgepack.cli import options
+from judgepack.cli.calibrate import naming
+from judgepack.cli.shared import Delivery, load_config, source
+from judgepack.core.errors import InputError
+from judgepack.files.source import Source
+
+if TYPE_CHECKING:
+    from judgepack.calibration.labels import Judged
+    from judgepack.calibration.review import Pick
+    from judgepack.core.rubric import Rubric
+
+
+def review(
+    run: Annotated[
+        Path, Argument(metavar="RUN", help="The rows of `score --out`, or a host's results file.")
+    ],
+    count: Annotated[
+        int | None,
+        Option("-n", "--count", metavar="N", min=1, help="By default one in five, up to 100."),
+    ] = None,
+    random_share: Annotated[
+        float, Option(metavar="SHARE", min=0, max=1, help="How many to draw at random.")
+    ] = 0.5,
+    seed: options.Seed = 0,
+    out: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Write a .csv or .xlsx sheet to fill in; ask nothing."),
+    ] = None,
+    labels: Annotated[
+        Path | None, Option(metavar="FILE", help="Read labels back, and show the disagreements.")
+    ] = None,
+    examples: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Add the largest disagreements to this file of examples."),
+    ] = None,
+    max_examples: Annotated[int, Option(metavar="N", min=1, help="How many to take.")] = 3,
+    config: options.ConfigPath = None,
+    rubric: options.RubricName = None,
+    encoding: options.Encoding = None,
+    as_json: options.Json = False,
+) -> None:
+    """Pick cases for a person to check, and take the labels back."""
+    from judgepack.calibration.examples import disagreements, write_examples
+    from judgepack.calibration.labels import attach, is_targeted
+    from judgepack.calibration.review import blank_row, pick
+    from judgepack.files.cases import read_cases
+    from judgepack.files.runs import read_run
+    from judgepack.report.review import describe_examples, describe_labels, describe_sheet
+
+    if out and (labels or examples):
+        raise InputError("--out writes a sheet, and --labels reads one back. Do one at a time.")
+    if out and out.exists():
+        raise InputError(f"{out}: exists, and may hold labels. Choose another name, or delete it.")
+    chosen = load_config(config, rubric).rubric
+    delivery = Delivery(as_json, out=out)
+    judged = list(read_run(run))
+    file = source(labels or run.with_suffix(".labels.jsonl"), encoding)
+
+    if not (labels or examples):
+        with naming(Source(run)):
+            picks = pick(judged, chosen, count, random_share, seed)
+        if out:
+            delivery.rows(blank_row(each, chosen) for each in picks)
+            picked = {"cases": len(picks), "picks": {each.case.id: each.why for each in picks}}
+            delivery.finish(describe_sheet(picks, chosen, run, out), picked)
+        _in_terminal(picks, judged, chosen, file, resized=count is not None)
+
+    cases = list(read_cases(file, need_output=False))
+    with naming(file):
+        labelled = [each for each in attach(judged, cases) if each[0].human]
+        found = disagreements(labelled, chosen)
+    at_random = sum(not is_targeted(case) for case, _ in labelled)
+    summary: dict[str, Any] = {"cases": len(cases), "labelled": len(labelled), "random": at_random}
+    summary["disagreements"] = [each.case.id for each in found]
+    if examples:
+        added = write_examples(examples, found[:max_examples], chosen)
+        delivery.finish(
+            describe_examples(added, examples, file.path), summary | {"examples": added}
+        )
+    delivery.finish(describe_labels(len(labelled), at_random, found, run, file.path), summary)
+
+
+def _in_terminal(
+    picks: Sequence["Pick"],
+    judged: Sequence["Judged"],
+    rubric: "Rubric",
+    file: Source,
+    resized: bool,
+) -> None:
+    """Start the file of labels, or go on with it."""
+    from judgepack.calibration.labels import PICK, attach
+    from judgepack.calibration.review import blank_row
+    from judgepack.cli.labelling import ask_labels
+    from judgepack.files.cases import read_cases
+    from judgepack.files.rows import read_rows
+    from judgepack.files.writing import write_rows
+
+    rows = [blank_row(each, rubric) for each in picks]
+    if file.path.exists():
+        earlier = list(read_cases(file))
+        with naming(file):
+            attach(judged, earlier)
+        saved = [row.values | {"human": row.values.get("human") or {}} for row in read_rows(file)]
+        # A larger -n adds cases. Those drawn at random now are marked so, whatever they were.
+        new = {row["id"]: row for row in rows} if resized and len(rows) > len(saved) else {}
+        for row in saved:
+            if again := new.pop(row.get("id"), None):
+                row[PICK] = again[PICK]
+        rows = [*saved, *new.values()]
+    write_rows(file.path, rows)
+    ask_labels(rows, rubric, lambda: write_rows(file.path, rows))

@@ -1,0 +1,262 @@
+"""The report of `judgepack calibrate`, for scores."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+
+from judgepack.calibration.scores import Agreement, ScoreCalibration
+from judgepack.calibration.series import OVERALL, PEOPLE, WHOLE
+from judgepack.core.case import Case
+from judgepack.core.estimate import Estimate
+from judgepack.core.result import Usage
+from judgepack.report.blocks import (
+    Excerpts,
+    Intervals,
+    Notes,
+    Report,
+    Scatters,
+    Table,
+    Tone,
+    count,
+    interval,
+    some,
+    spending,
+)
+from judgepack.stats.agreement import varies
+
+STRONG = 0.6
+MOST_EXCERPTS = 10
+_SHARES = ("rate", "match", "accuracy")
+_LEFT_OUT = {
+    "targeted": "a review targeted, and did not draw at random",
+    "examples": "the rubric holds as examples. If they were hard ones, that flatters the judge",
+    "unlabelled": "the other side did not judge",
+    "no_majority": "no verdict won with over half of the votes",
+}
+
+
+def describe(calibration: ScoreCalibration) -> Report:
+    dimensions, ledger = calibration.dimensions, calibration.ledger
+    against = ledger.terms.against
+    rows = {name: each.estimates for name, each in dimensions.items()}
+    return Report(
+        "Calibration",
+        *_conclusion(calibration),
+        [
+            estimates_table(
+                f"Does the judge order cases as {against} {'do' if against == PEOPLE else 'does'}?",
+                rows,
+                {"spearman": "Spearman", "kendall": "Kendall", "pearson": "Pearson"},
+                "1 is the same order and 0 is chance. Brackets hold 95% intervals.",
+            ),
+            Intervals("Spearman", [(n, e["spearman"]) for n, e in rows.items()], 0, (-1, 1)),
+            estimates_table(
+                "Does it give the same scores?",
+                rows,
+                {"weighted_kappa": "Weighted kappa", "offset": "Offset", "exact_match": "Same"},
+                "A kappa of 1 is the same scores. An offset above 0 is a lenient judge.",
+            ),
+            estimates_table(
+                "Does it pass the same cases?",
+                {_at_bar(name, each): each.estimates for name, each in dimensions.items()},
+                {"false_pass_rate": "False passes", "false_fail_rate": "False fails"},
+                "The share of the cases that should fail and passed, and the reverse.",
+            ),
+            _thresholds(dimensions),
+            estimates_table(
+                "What share of the whole run would people pass?",
+                rows,
+                {
+                    "judge_pass_rate": "The judge's rate",
+                    "labelled_pass_rate": "From the labels alone",
+                    "corrected_pass_rate": "Corrected",
+                },
+                "This holds only if the labelled cases were drawn at random.",
+            ),
+            estimates_table(
+                "Do people agree among themselves?",
+                rows,
+                {"alpha": "Krippendorff's alpha", "ordinal_alpha": "On ranks"},
+                "Where they do not, no judge can agree with them closely.",
+            ),
+            Scatters(
+                f"The judge against {against}",
+                against,
+                "judge",
+                {name: [(x, y) for y, x in e.table.tolist()] for name, e in dimensions.items()},
+            ),
+            Excerpts("Largest disagreements", list(_disagreements(calibration)), in_brief=2),
+            Notes("What to try", list(_advice(calibration))),
+            errors_block(calibration.errors),
+        ],
+        [
+            *ledger.notes,
+            *footer(against, calibration.left_out, "case", calibration.usage),
+            *calibration.signatures[-1:],
+        ],
+    )
+
+
+def estimates_table(
+    title: str, rows: Mapping[str, Mapping[str, Estimate]], headings: Mapping[str, str], note: str
+) -> Table:
+    """Without the rows and columns that would be empty."""
+    keys = [key for key in headings if any(key in each for each in rows.values())]
+
+    def cell(estimates: Mapping[str, Estimate], key: str) -> str:
+        spec = ".0%" if key.endswith(_SHARES) else ".2f"
+        return interval(estimates[key], spec) if key in estimates else ""
+
+    def size(estimates: Mapping[str, Estimate]) -> str:
+        return " / ".join(
+            dict.fromkeys(f"{estimates[key].n:,}" for key in keys if key in estimates)
+        )
+
+    body = [
+        [name, *(cell(each, key) for key in keys), size(each)]
+        for name, each in rows.items()
+        if each.keys() & set(keys)
+    ]
+    return Table(title, ["", *(headings[key] for key in keys), "n"], body, note)
+
+
+def errors_block(errors: Sequence[tuple[str, str]]) -> Notes:
+    cases: dict[str, list[str]] = {}
+    for case, message in errors:
+        cases.setdefault(message, []).append(case)
+    lines = [f"{some(names)}: {message}" for message, names in cases.items()]
+    return Notes(f"{count(len(errors), 'error')}, left out of every figure", lines[:5])
+
+
+def footer(against: str, left_out: Mapping[str, int], unit: str, usage: Usage) -> Iterator[str]:
+    for why, amount in left_out.items():
+        if amount:
+            yield f"Left out: {count(amount, unit)} that {_LEFT_OUT[why]}."
+    if against != PEOPLE:
+        yield f"This rests on {against}, and not on people's labels. Both sides can be wrong."
+    if usage.requests or usage.stored:
+        yield spending(usage)
+
+
+def texts(case: Case) -> dict[str, str]:
+    given = {"input": case.input, "output": case.output}
+    return {name: text for name, text in given.items() if text}
+
+
+def _at_bar(name: str, each: Agreement) -> str:
+    return f"{name}, passing from {each.series.bars[0]:.3g}" if each.series.bars else name
+
+
+def _conclusion(calibration: ScoreCalibration) -> tuple[str, Tone]:
+    ranks = {name: each.estimates["spearman"] for name, each in calibration.dimensions.items()}
+    kinds: dict[str, list[str]] = {}
+    for name, rank in ranks.items():
+        kinds.setdefault(_strength(rank), []).append(name)
+    findings = "; ".join(f"{kind} on {some(names)}" for kind, names in kinds.items())
+    ledger = calibration.ledger
+    text = (
+        f"Over {count(int(calibration.used.sum()), 'case')}, agreement in order between "
+        f"{ledger.judge} and {ledger.terms.against} is {findings}."
+    )
+    if leaning := _leaning(calibration):
+        text += " " + " ".join(f"It is too {way} on {some(n)}." for way, n in leaning.items())
+    whole = calibration.dimensions.get(WHOLE) or calibration.dimensions.get(OVERALL)
+    if whole and (rate := whole.estimates.get("corrected_pass_rate")):
+        text += f" People would pass {interval(rate, '.0%')} of the run."
+    if leaning or kinds.keys() & {"undefined", "weak", "reversed"}:
+        return text, "bad"
+    return text, "good" if kinds.keys() == {"strong"} else "neutral"
+
+
+def _strength(rank: Estimate) -> str:
+    if rank.value is None:
+        return "undefined"
+    if rank.below(0):
+        return "reversed"
+    if rank.below(STRONG):
+        return "weak"
+    return (
+        "strong" if rank.above(STRONG) else "better than chance" if rank.above(0) else "undecided"
+    )
+
+
+def _leaning(calibration: ScoreCalibration) -> dict[str, list[str]]:
+    """Offsets that are surely not 0, and that come to a twentieth of the scale."""
+    ways: dict[str, list[str]] = {}
+    for name, each in calibration.dimensions.items():
+        offset, scale = each.estimates.get("offset"), each.series.scale
+        if not (offset and scale) or abs(offset.value or 0) < (scale.high - scale.low) / 20:
+            continue
+        if offset.above(0) or offset.below(0):
+            ways.setdefault("lenient" if offset.above(0) else "harsh", []).append(name)
+    return ways
+
+
+def _advice(calibration: ScoreCalibration) -> Iterator[str]:
+    found: dict[str, list[str]] = {}
+    for name, each in calibration.dimensions.items():
+        for finding in _findings(each, calibration.ledger.terms.against):
+            found.setdefault(finding, []).append(name)
+    yield from (f"{some(names)}: {finding}" for finding, names in found.items())
+
+
+def _findings(each: Agreement, against: str) -> Iterator[str]:
+    strength, scale = _strength(each.estimates["spearman"]), each.series.scale
+    if strength == "undefined":
+        who = against if varies(each.table[:, 0]) else "the judge"
+        yield f"{who} gave every case one score, so there is no order. Add better and worse cases."
+    elif strength == "undecided":
+        yield "too few labels to tell the judge from chance. Label more cases."
+    elif "alpha" in each.estimates and each.estimates["alpha"].below(STRONG):
+        yield "people disagree among themselves. Settle the anchors with them first."
+    elif strength in ("weak", "reversed") and against == PEOPLE:
+        yield "sharpen the anchors, add examples with `review --examples`, or try another model."
+    if scale and each.table[:, 1].max() <= sum(scale) / 2 < each.table[:, 0].max():
+        yield (
+            f"{against} never scored above the middle of {scale.low} to {scale.high}. If their "
+            "scale is another, give --scale different."
+        )
+    if (found := each.threshold) and found.held_out_kappa.above(found.current_kappa.value or 0):
+        yield f"let the judge pass from {found.suggested:.3g}, and not from {found.current:.3g}."
+
+
+def _thresholds(dimensions: Mapping[str, Agreement]) -> Table:
+    rows = [
+        [
+            name,
+            f"{found.current:.3g}",
+            interval(found.current_kappa),
+            f"{found.suggested:.3g}",
+            interval(found.held_out_kappa),
+        ]
+        for name, each in dimensions.items()
+        if (found := each.threshold)
+    ]
+    return Table(
+        "Would another threshold match their verdicts better?",
+        ["", "Now", "Kappa", "Suggested", "Kappa, held out"],
+        rows,
+        "A suggestion is scored on cases that did not choose it.",
+    )
+
+
+def _disagreements(calibration: ScoreCalibration) -> Iterator[tuple[str, dict[str, str]]]:
+    ledger, gaps = calibration.ledger, []
+    for name, each in calibration.dimensions.items():
+        table, scale = each.table, each.series.scale
+        if name == WHOLE or not (scale or all(map(varies, table.T))):
+            continue
+        # Across two scales, each side is measured along its own range.
+        shares = (
+            table / (scale.high - scale.low) if scale else (table - table.min(0)) / np.ptp(table, 0)
+        )
+        apart, rows = np.abs(shares[:, 0] - shares[:, 1]), each.rows
+        worst = np.argsort(-apart, kind="stable")[:MOST_EXCERPTS]
+        gaps += [
+            (-apart[at], rows[at], name, table[at].tolist()) for at in worst if apart[at] > 1e-9
+        ]
+    for _, row, name, (judge, theirs) in sorted(gaps)[:MOST_EXCERPTS]:
+        case = ledger.cases[row]
+        mark = ledger.results[row].marks.get(name) if ledger.results else None
+        heading = f"{case.id}, {name}: judge {judge:.3g}, {ledger.terms.against} {theirs:.3g}"
+        yield heading, texts(case) | ({"judge's reason": mark.reason} if mark else {})

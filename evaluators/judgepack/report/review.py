@@ -1,0 +1,95 @@
+"""The reports of `judgepack review`."""
+
+import shlex
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+from judgepack.calibration.examples import Disagreement
+from judgepack.calibration.labels import RANDOM
+from judgepack.calibration.review import Pick
+from judgepack.core.rubric import Rubric
+from judgepack.report.blocks import Excerpts, Notes, Report, Table, count
+from judgepack.report.calibration import MOST_EXCERPTS, texts
+
+_ENOUGH_AT_RANDOM = 20
+
+
+def guide(rubric: Rubric) -> Notes:
+    """What a person needs in order to label: the same words that the judge is given."""
+    low, high = rubric.scale
+    lines = [
+        "\n".join(
+            [
+                f"{name}: {each.description}",
+                *(f"  {n}: {t}" for n, t in sorted(each.anchors.items())),
+            ]
+        )
+        for name, each in rubric.dimensions.items()
+    ]
+    return Notes(f"Score each dimension from {low} to {high}", lines)
+
+
+def describe_sheet(picks: Sequence[Pick], rubric: Rubric, run: Path, sheet: Path) -> Report:
+    kinds = Counter(each.why for each in picks)
+    return Report(
+        "Review",
+        f"{count(len(picks), 'case')} to label in {sheet}. Fill in its human columns.",
+        blocks=[
+            guide(rubric),
+            Table("Picked", ["Why", "Cases"], [[why, f"{n:,}"] for why, n in kinds.most_common()]),
+            _next_steps(run, sheet, kinds[RANDOM], examples=True),
+        ],
+    )
+
+
+def describe_labels(
+    labelled: int, at_random: int, found: Sequence[Disagreement], run: Path, labels: Path
+) -> Report:
+    return Report(
+        "Review",
+        f"{labels} holds {count(labelled, 'labelled case')}, {at_random:,} of them drawn at "
+        f"random. The judge is a level or more away on {len(found):,}.",
+        blocks=[
+            Excerpts(
+                "Largest disagreements", [_excerpt(each) for each in found[:MOST_EXCERPTS]], 3
+            ),
+            _next_steps(run, labels, at_random, examples=bool(found)),
+        ],
+    )
+
+
+def describe_examples(added: int, path: Path, labels: Path) -> Report:
+    steps = [
+        f"Name the file first under your rubric's `extends`, as in `extends: [{path}, default]`. "
+        "The path starts from the rubric's own file. A rubric's own `examples` replace these.",
+        f"Then see what changed: {_command('calibrate', labels)}",
+    ]
+    if not added:
+        return Report("Review", "No new disagreement to make an example of. Nothing was written.")
+    return Report(
+        "Review", f"{count(added, 'example')} added to {path}.", blocks=[Notes("Next", steps)]
+    )
+
+
+def _next_steps(run: Path, labels: Path, at_random: int, *, examples: bool) -> Notes:
+    lines = [f"Measure the judge: {_command('calibrate', labels, '--run', run)}"]
+    if examples:
+        teach = _command("review", run, "--labels", labels, "--examples", "examples.yaml")
+        lines.append(f"Teach it: {teach}")
+    if at_random < _ENOUGH_AT_RANDOM:
+        lines.append(
+            f"Estimates rest on the random share alone, and {at_random} will give wide intervals. "
+            f"Aim for {_ENOUGH_AT_RANDOM} or more, with -n and --random-share."
+        )
+    return Notes("Next", lines)
+
+
+def _command(*words: str | Path) -> str:
+    return shlex.join(["judgepack", *map(str, words)])
+
+
+def _excerpt(each: Disagreement) -> tuple[str, dict[str, str]]:
+    marks = each.result.dimensions
+    gaps = (f"{n}: judge {marks[n].score:.3g}, people {s:.3g}" for n, s in each.labels.items())
+    return f"{each.case.id}, {'; '.join(gaps)}", texts(each.case)
