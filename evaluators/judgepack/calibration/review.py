@@ -79,8 +79,8 @@ def _doubt(result: Result) -> tuple[float, float]:
 def blank_row(chosen: Pick, rubric: Rubric) -> dict[str, Any]:
     """A case to label. The judge's scores and the system's name would sway a person."""
     case = chosen.case
-    texts = {"id", "item", "input", "context", "reference", "output"}
-    fields = case.model_dump(include=texts, exclude_defaults=True)
+    texts = ("id", "item", "input", "context", "reference", "output")
+    fields = {name: value for name in texts if (value := getattr(case, name)) not in (None, ())}
     for name in fields.keys() & {"context", "reference"}:
         fields[name] = fields[name][0] if len(fields[name]) == 1 else list(fields[name])
     needs = (name for part in rubric.parts.values() for name in part.needs)

@@ -84,7 +84,7 @@ def from_results(judged: Sequence[Judged], terms: Terms) -> Ledger:
     require_scale(results, rubric)
     scores = [{name: mark.score for name, mark in each.marks.items()} for each in results]
     reference = Reference.of(cases, terms.against)
-    same = terms.scale != "different" and not reference.is_column
+    same = terms.scale in (None, rubric.scale) and not reference.is_column
     if same and (stray := stray_label(reference.cases, rubric)):
         if PICK in stray[0].metadata:
             raise InputError(f"{stray[1]} Correct it in the labels.")

@@ -62,7 +62,7 @@ def review(
     chosen = load_config(config, rubric).rubric
     delivery = Delivery(as_json, out=out)
     judged = list(read_run(run))
-    file = source(labels or run.with_suffix(".labels.jsonl"), encoding)
+    file = source(labels, encoding) if labels else Source(run.with_suffix(".labels.jsonl"))
 
     if not (labels or examples):
         with naming(Source(run)):

@@ -29,7 +29,7 @@ MOST_EXCERPTS = 10
 _SHARES = ("rate", "match", "accuracy")
 _LEFT_OUT = {
     "targeted": "a review targeted, and did not draw at random",
-    "examples": "the rubric holds as examples. If they were hard ones, that flatters the judge",
+    "examples": "the rubric's examples hold. Without hard cases, a judge looks better",
     "unlabelled": "the other side did not judge",
     "no_majority": "no verdict won with over half of the votes",
 }
@@ -152,14 +152,17 @@ def _conclusion(calibration: ScoreCalibration) -> tuple[str, Tone]:
     kinds: dict[str, list[str]] = {}
     for name, rank in ranks.items():
         kinds.setdefault(_strength(rank), []).append(name)
-    findings = "; ".join(f"{kind} on {some(names)}" for kind, names in kinds.items())
-    ledger = calibration.ledger
+
+    def on(names: Sequence[str]) -> str:
+        return "throughout" if len(names) == len(ranks) > 1 else f"on {some(names)}"
+
+    ledger, leaning = calibration.ledger, _leaning(calibration)
     text = (
-        f"Over {count(int(calibration.used.sum()), 'case')}, agreement in order between "
-        f"{ledger.judge} and {ledger.terms.against} is {findings}."
+        f"Over {count(int(calibration.used.sum()), 'case')}, rank agreement between "
+        f"{ledger.judge} and {ledger.terms.against} is "
+        f"{'; '.join(f'{kind} {on(names)}' for kind, names in kinds.items())}."
     )
-    if leaning := _leaning(calibration):
-        text += " " + " ".join(f"It is too {way} on {some(n)}." for way, n in leaning.items())
+    text += "".join(f" The judge is too {way} {on(names)}." for way, names in leaning.items())
     whole = calibration.dimensions.get(WHOLE) or calibration.dimensions.get(OVERALL)
     if whole and (rate := whole.estimates.get("corrected_pass_rate")):
         text += f" People would pass {interval(rate, '.0%')} of the run."
@@ -216,7 +219,8 @@ def _findings(each: Agreement, against: str) -> Iterator[str]:
             f"{against} never scored above the middle of {scale.low} to {scale.high}. If their "
             "scale is another, give --scale different."
         )
-    if (found := each.threshold) and found.held_out_kappa.above(found.current_kappa.value or 0):
+    found = each.threshold
+    if found and found.held_out_kappa.above(max(0, found.current_kappa.value or 0)):
         yield f"let the judge pass from {found.suggested:.3g}, and not from {found.current:.3g}."
 
 

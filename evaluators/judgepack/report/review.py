@@ -61,8 +61,8 @@ def describe_labels(
 
 def describe_examples(added: int, path: Path, labels: Path) -> Report:
     steps = [
-        f"Name the file first under your rubric's `extends`, as in `extends: [{path}, default]`. "
-        "The path starts from the rubric's own file. A rubric's own `examples` replace these.",
+        f"Add `extends: {path}` to your rubric, or put the file first in its `extends` list. "
+        "If the rubric has `examples` of its own, move them into the file.",
         f"Then see what changed: {_command('calibrate', labels)}",
     ]
     if not added:
