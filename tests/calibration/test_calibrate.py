@@ -50,7 +50,7 @@ def test_a_lenient_judge_is_found_live_and_recorded_alike(live, recorded):
     assert tone["threshold"]["suggested"] == 4.5
     assert found["rubric"]["threshold"]["suggested"] == 0.875
     text = live(gold(lenient)).text
-    assert "too lenient on tone" in text
+    assert "too lenient throughout" in text
     assert "pass from 4.5, and not from 3.8" in text
 
 
