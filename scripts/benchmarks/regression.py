@@ -86,9 +86,8 @@ def memory():
             )
             seconds = time.perf_counter() - started
             peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
-            print(
-                f"{lines:,} lines, {logs.stat().st_size / 1e6:.0f} MB: {seconds:.0f} s, {peak:.0f} MB"
-            )
+            size = logs.stat().st_size / 1e6
+            print(f"{lines:,} lines, {size:.0f} MB: {seconds:.0f} s, {peak:.0f} MB")
 
 
 def redaction():

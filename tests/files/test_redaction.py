@@ -69,6 +69,7 @@ def test_in_context(text, redacted):
         "pi is 3.14159265358979 and p is 0.13800138000, ¥1,299.00, v1.2.3.4",
         "at 1700000000 or 1700000000123; order 4111111111111112; 订单20240115123456",
         "a[1::2], std::vector, 12:30:45, lodash@4.17.21, sk-learn-is-a-short-name",
+        "11111111-2222-3333-4444-555555555555, 41 55 55 26 71, d41d8cd913800138000f00b204e9800998",
         "Password: required. The token is invalid. 密码是多少？",
     ],
 )

@@ -68,7 +68,7 @@ def test_a_drop_that_the_mean_hides_is_found_in_its_dimension_or_stratum(diff):
     base, new = ([row(n, 4 + (n + side) % 2, team=n % 2) for n in range(40)] for side in (0, 1))
     assert diff(base, new).code == 0
     done = diff(base, new, "--by", "team")
-    assert (done.code, "Worse: team=1." in done.text) == (1, True)
+    assert (done.code, "Worse on team=1." in done.text) == (1, True)
 
 
 def test_a_critical_gate_fails_on_one_new_failure_and_not_on_an_old_one(diff):

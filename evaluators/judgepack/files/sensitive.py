@@ -60,13 +60,34 @@ _PHONE_SHAPES = re.compile(
 _START = r"(?<!\d)(?!(?<=\d\.)\d++(?![ .-]\d))"
 # Each looks ahead, so that a number is tried from the start of every group of digits.
 _CARD_DIGITS = re.compile(_START + r"(?=([2-6]\d{3}(?:[ -]?\d){9,15})(?!\d))")
-_PHONE_DIGITS = re.compile(_START + r"(?=([+(]?\d(?:[ ().-]{0,2}\d){7,16})(?!\d))")
+# Short groups count only after a + or a leading 0, or every table would be full of phone numbers.
+_PHONE_DIGITS = re.compile(
+    _START + r"(?=((?:\+\d|\(?0\d)(?:[ ().-]{0,2}\d){6,15}"
+    r"|\(?\d{2,12}+(?:[ ().-]{1,2}\d{3,8}+){0,3})(?!\d))"
+)
+_HEX_ID = re.compile(
+    r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|(?<![\da-f])(?=\d*+[a-f])[\da-f]{32,}", re.IGNORECASE
+)
 _NO_PHONE = re.compile(r"(?:19|20)\d\d[-.]\d\d?[-.]\d|\d+\.\d+$")
 
 
 def narrowed(text: str) -> str:
     """Full-width forms as ASCII and JSON's escapes as gaps, with every character in its place."""
-    return _ESCAPE.sub(lambda found: "\0" * len(found[0]), text).translate(_NARROW)
+    return _ESCAPE.sub(_gap, text).translate(_NARROW)
+
+
+def _gap(found: re.Match[str]) -> str:
+    return "\0" * len(found[0])
+
+
+def _outside_ids(*finds: Finder) -> list[Finder]:
+    """A UUID or a hash holds a run of digits by chance."""
+
+    def find_all(text: str) -> Iterator[Span]:
+        rest = _HEX_ID.sub(_gap, text)
+        return (span for find in finds for span in find(rest))
+
+    return [find_all]
 
 
 def finders(regions: Sequence[str]) -> dict[Kind, list[Finder]]:
@@ -74,13 +95,13 @@ def finders(regions: Sequence[str]) -> dict[Kind, list[Finder]]:
     return {
         "key": [matches(_KEYS), matches(_URL_PASSWORD), matches(_NAMED_KEYS, _is_no_word)],
         "email": [matches(_EMAIL)],
-        "national_id": [matches(_NATIONAL_ID)],
-        "card": [partial(_numbers, _CARD_DIGITS, _is_card)],
+        "national_id": _outside_ids(matches(_NATIONAL_ID)),
+        "card": _outside_ids(partial(_numbers, _CARD_DIGITS, _is_card)),
         "ip": [matches(_IPV4, _is_address), matches(_IPV6, _is_address)],
-        "phone": [
+        "phone": _outside_ids(
             matches(_PHONE_SHAPES),
             partial(_numbers, _PHONE_DIGITS, partial(_is_phone, regions)),
-        ],
+        ),
     }
 
 

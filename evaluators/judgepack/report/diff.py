@@ -28,6 +28,7 @@ _SIGNED = "+z.3f"
 _MOST_ROWS = 40
 _MOST_ERRORS = 5
 _MOST_CASES = 200
+_CAUSES = {"overall": "the overall score", "preference": "the judge's preference"}
 _TONES: dict[str, Tone] = {"better": "good", "worse": "bad", "undecided": "neutral"}
 
 
@@ -70,10 +71,10 @@ def describe(diff: Diff) -> Report:
 
 def _conclusion(diff: Diff) -> str:
     lead = {"worse": "Worse", "better": "Better", "undecided": "Undecided: no drop is shown"}
-    causes = [shift.name for shift in diff.shifts if shift.verdict == "worse"]
+    causes = [_CAUSES.get(s.kind, s.name) for s in diff.shifts if s.verdict == "worse"]
     if critical := {case.id for case, *_ in diff.runs.critical}:
-        causes.insert(0, f"a critical gate, on {count(len(critical), 'case')}")
-    parts = [lead[diff.verdict] + (f": {some(causes)}." if causes else ".")]
+        causes.insert(0, f"a critical gate ({count(len(critical), 'case')})")
+    parts = [lead[diff.verdict] + (f" on {some(causes)}." if causes else ".")]
     if diff.incomplete:
         lacking = (
             f"Incomplete: {diff.missing:.1%} of cases are missing or have errors, "

@@ -41,6 +41,7 @@ def _signed(answer: Answer) -> Hashable:
 _KEYS: list[tuple[Callable[[Answer], Hashable], bool]] = [
     # Of a test's repeats, those with the same answer go together.
     (lambda a: (q := _question(a.case)) and (q, a.case.item, a.case.output, _signed(a)), False),
+    (lambda a: (q := _question(a.case)) and (q, a.case.id, _signed(a)), False),
     (lambda a: (q := _question(a.case)) and (q, a.case.item, _signed(a)), False),
     (lambda a: (q := _question(a.case)) and (q, a.case.id), False),
     (lambda a: _question(a.case), False),
