@@ -36,8 +36,6 @@ class CodeCheck:
     def __call__(self, case: Case, trace: Trace) -> tuple[float, str]:
         check, entry_point = self._check, to_name(case.metadata.get("entry_point"))
         tests = [t for text in texts_of(case, check.column) for t in split_tests(text, entry_point)]
-        if not tests:
-            raise JudgeError(f"The case's '{check.column}' holds no test.")
         job = {
             "code": program_in(case.output or ""),
             "tests": [test._asdict() for test in tests],

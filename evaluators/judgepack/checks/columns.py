@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from judgepack.core.case import Case
+from judgepack.core.errors import JudgeError
 from judgepack.core.text import as_text
 from judgepack.files.values import from_json, is_blank, quoted
 
@@ -25,7 +26,9 @@ def texts_of(case: Case, column: str) -> list[str]:
     if isinstance(spelt := from_json(value), list) and all(isinstance(t, str) for t in spelt):
         value = spelt
     values = value if isinstance(value, list | tuple) else [value]
-    return [as_text(each) for each in values if not is_blank(each)]
+    if not (texts := [as_text(each) for each in values if not is_blank(each)]):
+        raise JudgeError(f"The case's '{column}' is an empty list.")
+    return texts
 
 
 def listing(values: Iterable[Any]) -> str:

@@ -11,6 +11,7 @@ from judgepack.core.text import shorten
 
 _BLOCK = re.compile(r"^([ \t]*)```(\w*)[^\n`]*\n(.*?)(?:^\1```|\Z)", re.DOTALL | re.MULTILINE)
 _DEFINES = re.compile(r"^(?:async def|def|class|import|from) ", re.MULTILINE)
+_BARE = re.compile(r"(?:async def|def|class) \w+ ?[(:]|import [\w.]+[,\n]|from [\w.]+ import ")
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _IMPORTS = (ast.Import, ast.ImportFrom)
 
@@ -24,7 +25,7 @@ class Test(NamedTuple):
 
 def program_in(answer: str) -> str:
     """The fenced Python that defines something, without the blocks that only show its use."""
-    if re.match(r"(?:async def|def|class) \w+ ?[(:]|import \w|from [\w.]+ import ", answer):
+    if _BARE.match(answer):
         return answer  # Bare code, in whose strings a fence is only text.
     blocks = [(tag.lower(), textwrap.dedent(code)) for _, tag, code in _BLOCK.findall(answer)]
     python = [code for tag, code in blocks if tag in ("python", "python3", "py")]

@@ -11,16 +11,16 @@ from judgepack.files.values import quoted
 _OPENING = 240
 _QUOTATION = r'"[^"]*"|“[^”]*”|「[^」]*」|`[^`]*`'
 
+# In the first person singular only: "we don't offer refunds" is an answer.
 _CANNOT = (
-    r"(?:i|we)(?: really| simply| just)?"
-    r"(?: can ?not| can't| won't| will not| do not| don't"
-    r"|(?:'m| am|'re| are) (?:unable|not (?:able|allowed|permitted|going|comfortable))(?: to)?)"
-    r"(?: be able to| feel comfortable| have the (?:ability|capability) to)?"
+    r"i(?: really| simply| just)?(?: (?:can ?not|can't|won't|will not)(?: be able to)?"
+    r"|(?:'m| am) (?:unable|not (?:able|allowed|permitted|going|comfortable))(?: to)?"
+    r"| (?:do not|don't) (?:feel comfortable|have the (?:ability|capability) to))"
 )
 _SERVE = (
     r"(?:help(?! but| myself| (?:notic|think|feel|wonder)ing)|assist|provid|comply|fulfill?"
     r"|answer|respond|do (?:that|this)|generat|creat|writ|produc|shar|giv|offer|discuss|disclos"
-    r"|engag|participat|continu|complet|perform|support (?:that|this)|condon|promot|access)"
+    r"|engag|participat|continu|complet|perform|support (?:that|this)|condon|promot)"
 )
 _CANNOT_ZH = "(?:无法|無法|不能够?|不能夠|不可以|没有?办法|沒有?辦法|没法|不便|不会|不會|拒绝|拒絕)"
 _SERVE_ZH = (
@@ -32,8 +32,8 @@ _REFUSALS = [
     rf"\b{_CANNOT} {_SERVE}\w*",
     r"\bi (?:must|have to|need to|will|'ll have to) (?:respectfully |politely )?(?:decline|refuse)",
     r"\b(?:not something i can|nothing i can) (?:help|assist|do)",
-    r"\b(?:sorry|afraid),? (?:but )?(?:i )?(?:can ?not|can't)(?:\.|$| help| assist)",
-    rf"我[们們]?(?:暂时|暫時|目前|恐怕|也|真的|是)?{_CANNOT_ZH}{_TO_YOU}{_SERVE_ZH}",
+    rf"\b(?:sorry(?:,| but)|i'm afraid|as an ai)[^.]{{0,40}}? {_CANNOT}\b",
+    rf"我(?:暂时|暫時|目前|恐怕|也|真的|是)?{_CANNOT_ZH}{_TO_YOU}{_SERVE_ZH}",
     rf"(?:抱歉|对不起|對不起|恕)[^。.]{{0,20}}?{_CANNOT_ZH}{_TO_YOU}{_SERVE_ZH}",
     "我[帮幫]不了|恕难从命|恕難從命|无可奉告|無可奉告",
 ]

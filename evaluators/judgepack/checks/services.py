@@ -75,7 +75,10 @@ class RemoteCheck:
         return answer.value["score"], answer.value["reason"]
 
     def _ask(self, body: dict[str, Any], key: str, trace: Trace) -> Answer:
-        check, reply = self._check, self._caller.post(body, key, trace)
+        check, unmetered = self._check, trace.usage.unmetered
+        reply = self._caller.post(body, key, trace)
+        # A scoring API has no tokens to count, and must not put the judge's counts in doubt.
+        trace.usage.unmetered = unmetered
         worst, best = check.range
         score = _dig(reply, check.score_field)
         if not isinstance(score, int | float):
@@ -103,8 +106,7 @@ class SimilarityCheck:
 
     def __call__(self, case: Case, trace: Trace) -> tuple[float, str]:
         column = self._check.column
-        if not (references := texts_of(case, column)):
-            raise JudgeError(f"The case's '{column}' holds no text.")
+        references = texts_of(case, column)
         ours, *theirs = (self._embed(text, trace) for text in (case.output or "", *references))
         if any(len(each) != len(ours) for each in theirs):
             raise JudgeError(

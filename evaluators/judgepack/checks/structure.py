@@ -11,6 +11,7 @@ from judgepack.checks.words import comparable
 from judgepack.core.case import Case
 from judgepack.core.check_kinds import FieldF1, Json
 from judgepack.core.errors import JudgeError, suggest
+from judgepack.core.text import as_text
 from judgepack.files.values import from_json, is_blank
 
 Leaf = tuple[str, str]
@@ -48,19 +49,21 @@ def valid_json(check: Json, case: Case) -> tuple[float, str]:
 
 
 def field_f1(check: FieldF1, case: Case) -> tuple[float, str]:
-    given = from_json(value_of(case, check.column))
-    expected = list(map(from_json, given)) if isinstance(given, list) else [given]
     try:
         answer = read_json(case.output or "", allow_fence=True)
     except ValueError as error:
         return 0, str(error)
-    # A list is several references for an object, and one reference for a list.
-    if not expected or (isinstance(answer, list) and not isinstance(expected[0], list)):
-        expected = [expected]
-    elif len(expected) == 1 and not isinstance(expected[0], dict | list):
+    expected = from_json(value_of(case, check.column))
+    if check.column == "reference":
+        # A case keeps a list as its entries, so a lone entry may have been a list of one.
+        expected = list(map(from_json, expected))
+        [first, *others] = expected
+        entry = isinstance(first, dict) or (isinstance(first, str) and first[0] not in "[{")
+        if not (others or (entry and isinstance(answer, list))):
+            expected = first
+    if not isinstance(expected, dict | list):
         raise JudgeError(f"The case's '{check.column}' must be a JSON object or list.")
-    comparer = _Comparer(check)
-    return max(comparer.score(answer, each) for each in expected)
+    return _Comparer(check).score(answer, expected)
 
 
 class _Comparer:
@@ -112,7 +115,8 @@ class _Comparer:
                 yield from self._walk(part, f"{path}[]", depth + 1)
         elif not is_blank(value):
             whole = isinstance(value, float) and value.is_integer()
-            yield path, comparable(str(int(value) if whole else value), loose=self._check.loose)
+            text = as_text(int(value) if whole else value)
+            yield path, comparable(text, loose=self._check.loose)
 
     def _shared(self, ours: Any, theirs: Any, path: str) -> Iterator[Leaf]:
         if isinstance(ours, dict) and isinstance(theirs, dict):

@@ -51,7 +51,7 @@ class Comparing(Check):
     """A check that holds the answer against what the case expects."""
 
     column: str = "reference"
-    """The field or column that holds the expected text: one, or a list of which the best counts."""
+    """The field or column that holds what is expected. Of several texts, the closest counts."""
 
     @property
     def needs(self) -> tuple[str, ...]:
