@@ -104,7 +104,7 @@ def test_the_loop_closes(cli, write, server, run, sheet):
     assert cli(*teach, "--max-examples", 30).json["examples"] == 27
     assert Path("judgepack.yaml").read_bytes() == config
 
-    write("judgepack.yaml", {"rubric": {"extends": "examples.yaml", "dimensions": DIMENSIONS}})
+    write("judgepack.yaml", {"rubric": {"examples": ["examples.yaml"], "dimensions": DIMENSIONS}})
     server.requests.clear()
     after = cli("calibrate", sheet, "--json").json
     assert after["left_out"]["examples"] > 0

@@ -164,3 +164,11 @@ def test_options_narrow_and_extend_a_rubric():
 )
 def test_any_value_becomes_text(value, text):
     assert Case(output=value).output == text
+
+
+def test_examples_add_to_those_of_the_extended_rubric_unless_removed(write):
+    example = {"input": "Q", "output": "A", "scores": {"safety": 5}}
+    write("more.yaml", {"examples": [example]})
+    for examples, count in [([example, "more.yaml"], 5), (None, 0)]:
+        write("judgepack.yaml", {"rubric": {"extends": "default", "examples": examples}})
+        assert len(Config.load().rubric.examples) == count

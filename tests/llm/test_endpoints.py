@@ -90,7 +90,7 @@ def test_failures_of_one_case_are_not_retried_and_the_run_goes_on(server, respon
         (failure(200, "No auth credentials found", code=401), "key was refused"),
         (gemini(400, "API key not valid. Please pass a valid API key."), "key was refused"),
         (failure(403, "Project has no access to this model"), "Access was refused"),
-        (failure(404, "model 'x' not found"), "Check the model's name"),
+        (failure(404, "model 'x' not found"), "check its name"),
         (failure(402, "Insufficient Balance"), "quota is spent"),
         (failure(429, QUOTA, type="insufficient_quota"), "quota is spent"),
         (failure(429, "Stop", code="project_spend_limit_exceeded"), "quota is spent"),

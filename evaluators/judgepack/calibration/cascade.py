@@ -85,7 +85,7 @@ class CascadeTrial:
         if judge.cascade is None:
             raise InputError("There is no cascade to calibrate. Add 'cascade' to judgepack.yaml.")
         self._judge = judge
-        self._cascade: Cascade = judge.cascade
+        self.cascade: Cascade = judge.cascade
         self._work: Work = "comparing" if comparing else "scoring"
         units: list[Case | Pair] = list(line_up(cases).pairs()) if comparing else list(cases)
         # One unit an item, since those of one item go together, and only those that need a judge.
@@ -107,7 +107,7 @@ class CascadeTrial:
         return judge.pairwise.asks(unit.first, unit.second, judge.wordings[0])
 
     def asks(self) -> Iterator[Ask]:
-        for rater in (self._cascade.cheap, self._cascade.strong):
+        for rater in (self.cascade.cheap, self.cascade.strong):
             for unit in self.units:
                 if isinstance(unit, Case):
                     yield from rater.rating_asks(unit)
@@ -129,7 +129,7 @@ class CascadeTrial:
         if len(trials) < max(FEWEST_CASES, 0.9 * len(self.units)):
             raise JudgeError(f"{len(errors)} of {len(self.units)} cases failed. {errors[0]}")
 
-        cascade = self._cascade
+        cascade = self.cascade
         cut = choose_band(trials, cascade.settings.tolerance)
         cheap, strong = cascade.signatures
         band = Band(
@@ -145,11 +145,11 @@ class CascadeTrial:
     def _try(self, unit: Case | Pair) -> tuple[Trial | str, Usage]:
         trace = Trace()
         try:
-            strong = self._attempt(self._cascade.strong, unit, trace)
+            strong = self._attempt(self.cascade.strong, unit, trace)
         except JudgeError as error:
             return str(error), trace.usage
         try:
-            cheap = self._attempt(self._cascade.cheap, unit, trace)
+            cheap = self._attempt(self.cascade.cheap, unit, trace)
         except StopError as error:
             # A bad key says nothing about the cheap judge's fitness.
             return str(error), trace.usage
@@ -161,7 +161,7 @@ class CascadeTrial:
         judge = self._judge
         if isinstance(unit, Case):
             checks = judge.scorer.check(unit, trace)
-            return self._cascade.assess(rater.rate(unit, checks, trace, 0), checks)
+            return self.cascade.assess(rater.rate(unit, checks, trace, 0), checks)
         pairwise = PairwiseJudge(rater, judge.config, judge.gateway)
         comparison = pairwise.compare(unit.first, unit.second, judge.config.pairwise.wordings)
         trace.usage.add(comparison.usage)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from judgepack.calibration.labels import NOTE, Judged, is_targeted, label, stray_label, wording
 from judgepack.calibration.series import require_scale
@@ -11,14 +11,12 @@ from judgepack.core.case import Case
 from judgepack.core.document import MAX_BYTES, Document
 from judgepack.core.errors import InputError
 from judgepack.core.result import Result
-from judgepack.core.rubric import Example, Rubric
+from judgepack.core.rubric import Example, ExampleFile, Rubric
 from judgepack.files.writing import replacing
 from judgepack.files.yaml_data import dump
 
 _MARK = "# Scored examples from `judgepack review`."
-_HEADER = f"""{_MARK} Name this file first under your rubric's `extends`:
-# the scale and dimensions here only make it a whole rubric, and your own replace them.
-"""
+_HEADER = f"{_MARK} List this file under your rubric's `examples`.\n"
 
 
 class Disagreement(NamedTuple):
@@ -62,18 +60,10 @@ def write_examples(path: Path, chosen: Iterable[Disagreement], rubric: Rubric) -
     examples = [
         each.model_dump(mode="json", exclude_defaults=True) for each in [*kept, *new.values()]
     ]
-    content: dict[str, Any] = {
-        "scale": list(rubric.scale),
-        "dimensions": {
-            name: {"description": d.description} for name, d in rubric.dimensions.items()
-        },
-        "examples": examples,
-    }
-    Document(str(path)).validate(Rubric, content)
     with replacing(path) as draft:
         with draft.open("w", encoding="utf-8") as file:
             file.write(_HEADER)
-            dump(content, file)
+            dump({"examples": examples}, file)
         if draft.stat().st_size > MAX_BYTES:
             raise InputError(f"{path}: would pass the limit of {MAX_BYTES:,} bytes. Take fewer.")
     return len(new)
@@ -89,7 +79,7 @@ def _earlier(path: Path) -> tuple[Example, ...]:
         raise InputError(
             f"{path}: review did not write it, and will not change it. Name a new file."
         )
-    return document.validate(Rubric, document.data).examples
+    return document.validate(ExampleFile, document.data).examples
 
 
 def _example(disagreement: Disagreement) -> Example:

@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from judgepack.cli import options
-from judgepack.cli.rank import _naming
-from judgepack.cli.shared import Delivery, judging, load_config, progress, source
+from judgepack.cli.shared import Delivery, judging, load_config, naming, progress, source
 from judgepack.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -81,7 +80,7 @@ def audit(
         file = source(verdicts, encoding, columns)
         delivery = Delivery(as_json, html, out, [file, against, texts])
         answers, rows = _answers(texts, encoding), read_verdicts(file)
-        with _naming(file):
+        with naming(file):
             found = audit_verdicts(
                 rows, judge=judge_name, wordings=wordings or (), against=others, own=own
             )
@@ -99,7 +98,7 @@ def audit(
         given = list(read_cases(file))
         with judging(settings) as judge:
             live = LiveAudit(judge, given, sample or SAMPLE, seed, wordings or (), others, own)
-            with _naming(file):
+            with naming(file):
                 answers = live.answers
             if dry_run:
                 delivery.dry_run(live.plan(), items=min(live.sample, len(answers)))
@@ -125,6 +124,6 @@ def _answers(texts: Path | None, encoding: str | None) -> "Answers":
         return {}
     file = source(texts, encoding)
     cases = list(read_cases(file))
-    with _naming(file):
+    with naming(file):
         items = line_up(cases).answers
     return {item: [each[0] for each in given.values()] for item, given in items.items()}

@@ -1,16 +1,14 @@
 """`judgepack calibrate`."""
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal, NoReturn
 
 from typer import Option
 
 from judgepack.cli import options
-from judgepack.cli.shared import Delivery, judging, load_config, progress, source
+from judgepack.cli.shared import Delivery, judging, load_config, naming, progress, source
 from judgepack.core.errors import InputError
 from judgepack.files.source import Source
 
@@ -57,6 +55,16 @@ def calibrate(
     baseline: Annotated[
         Path | None, Option(metavar="FILE", help="Exit 1 if agreement is below this saved one.")
     ] = None,
+    cascade: Annotated[
+        bool, Option("--cascade", help="Compare the cheap judge with the strong one. No labels.")
+    ] = False,
+    pairwise: Annotated[
+        bool, Option("--pairwise", help="With --cascade: for comparing, not for scoring.")
+    ] = False,
+    sample: Annotated[
+        int, Option(metavar="N", min=1, help="With --cascade: how many items to try.")
+    ] = 50,
+    seed: options.Seed = 0,
     config: options.ConfigPath = None,
     rubric: options.RubricName = None,
     dry_run: options.DryRun = False,
@@ -69,14 +77,17 @@ def calibrate(
     out: options.Out = None,
     html: options.Html = None,
 ) -> None:
-    """Measure how far the judge agrees with people."""
+    """Measure how far the judge agrees with people, or a cheap judge with the strong one."""
     from judgepack.calibration import saved
     from judgepack.calibration.series import PEOPLE, Terms
-    from judgepack.files.writing import check_path
     from judgepack.report.drift import describe
 
     if bool(cases) == bool(verdicts):
         raise InputError("Give either a file of labelled cases or --verdicts FILE.")
+    if cascade:
+        labelled = {"judge": judge_name, "run": run, "verdicts": verdicts, "baseline": baseline}
+        _refuse("--cascade", **labelled, save=save, out=out)
+    _refuse("labelled data, only with --cascade", pairwise=(pairwise and not cascade) or None)
     if verdicts:
         _refuse("--verdicts", run=run, scale=scale, threshold=threshold, pass_mark=pass_mark)
     elif judge_name or run:
@@ -93,11 +104,9 @@ def calibrate(
     )
     files = [source(path, encoding, columns) for path in [cases, *(verdicts or ())] if path]
     inputs = [each for each in (*files, run, baseline, settings.path, settings.store) if each]
-    delivery = Delivery(as_json, html, out, inputs)
-    if save:
-        check_path(save, inputs=inputs)
-        if save.resolve() in [path.resolve() for path in (out, html) if path]:
-            raise InputError(f"{save}: --save needs a file of its own.")
+    delivery = Delivery(as_json, html, out, inputs, also=save)
+    if cascade:
+        _cascade(files[0], settings, delivery, pairwise, sample, seed, dry_run)
     earlier = baseline and saved.load(baseline)
 
     if judge_name and not (settings.path or rubric):
@@ -120,6 +129,28 @@ def calibrate(
         errors=bool(found.errors) and not run,
         failed=bool(drift and drift.lowered),
     )
+
+
+def _cascade(
+    file: Source,
+    settings: "Config",
+    delivery: Delivery,
+    pairwise: bool,
+    sample: int,
+    seed: int,
+    dry_run: bool,
+) -> NoReturn:
+    from judgepack.calibration.cascade import CascadeTrial
+    from judgepack.files.cases import read_cases
+    from judgepack.report.cascade import describe
+
+    with judging(settings) as judge:
+        trial = CascadeTrial(judge, read_cases(file), comparing=pairwise, size=sample, seed=seed)
+        if dry_run:
+            delivery.dry_run(judge.plan(trial.asks()))
+        fitness = trial.run(lambda work: progress(work, len(trial.units), "Judging"))
+    report = describe(fitness, trial.cascade.settings.tolerance, trial.cascade.path)
+    delivery.finish(report, fitness.to_json(), errors=fitness.errors > 0)
 
 
 def _from_verdicts(
@@ -162,15 +193,6 @@ def _live(
         if dry_run:
             dry_run.dry_run(judge.plan(gold.asks()))
         return gold.calibrate(lambda work, total: progress(work, total, "Judging"))
-
-
-@contextmanager
-def naming(file: Source) -> Iterator[None]:
-    """Put the file's name to a complaint about what it holds."""
-    try:
-        yield
-    except InputError as error:
-        raise file.error(str(error)) from None
 
 
 def _refuse(mode: str, **given: object) -> None:

@@ -1,13 +1,11 @@
 """`judgepack rank`."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import TYPE_CHECKING, Annotated, get_args
 
 from typer import Option
 
 from judgepack.cli import options
-from judgepack.cli.shared import Delivery, judging, load_config, progress, source
+from judgepack.cli.shared import Delivery, judging, load_config, naming, progress, source
 from judgepack.core.errors import InputError
 from judgepack.files.source import Source
 
@@ -56,7 +54,7 @@ def rank(
         file = source(verdicts, encoding, columns)
         delivery = Delivery(as_json, html, out, [file])
         ranking = _rank_recorded(file, judge_name, length_controlled)
-        errors = ranking.objection == "errors"
+        errors, drift = ranking.objection == "errors", None
     elif cases and not verdicts:
         from judgepack.consistency.tournament import plan_ranking, rank_cases
         from judgepack.files.cases import read_cases
@@ -69,7 +67,7 @@ def rank(
         file = source(cases, encoding, columns)
         delivery = Delivery(as_json, html, out, [file, settings.path, settings.store])
         answers = list(read_cases(file))
-        with judging(settings) as judge, _naming(file):
+        with judging(settings) as judge, naming(file):
             if dry_run:
                 plan = plan_ranking(judge, answers, adaptive=adaptive, budget=budget)
                 Delivery(as_json).finish(describe_cost(plan, adaptive), plan.to_json())
@@ -82,12 +80,12 @@ def rank(
                 length_controlled=length_controlled,
                 progress=lambda pairs, total: progress(pairs, total, "Comparing"),
             )
-        errors = ranking.errors > 0
+        errors, drift = ranking.errors > 0, judge.drift(ranking.usage)
     else:
         raise InputError("Give either a file of cases or --verdicts FILE.")
     if out:
         delivery.rows(ranking.rows())
-    delivery.finish(describe(ranking), ranking.to_json(), errors=errors)
+    delivery.finish(describe(ranking), ranking.to_json(), errors=errors, drift=drift)
 
 
 def _rank_recorded(file: Source, judge: str | None, length_controlled: bool) -> "Ranking":
@@ -100,14 +98,5 @@ def _rank_recorded(file: Source, judge: str | None, length_controlled: bool) -> 
     # Ordinary intervals would be too narrow for a run that chose when to stop.
     mark = next(read_rows(file)).get("stop")
     stop = mark if mark in get_args(Stop) else None
-    with _naming(file):
+    with naming(file):
         return rank_verdicts(verdicts, judge=judge, length_controlled=length_controlled, stop=stop)
-
-
-@contextmanager
-def _naming(file: Source) -> Iterator[None]:
-    """Put the file's name to a complaint about what it holds."""
-    try:
-        yield
-    except InputError as error:
-        raise file.error(str(error)) from None

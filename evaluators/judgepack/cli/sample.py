@@ -68,7 +68,7 @@ def sample(
         raise InputError("--no-redact would switch off --pattern and --region. Leave one out.")
     settings = load_config(config)
     delivery = Delivery(as_json, html, out, [logs, existing, settings.path, settings.store])
-    usual = getattr(settings, "redact", None) or RedactionSettings()
+    usual = settings.redact or RedactionSettings()
     redaction = {
         "kinds": usual.kinds,
         "patterns": usual.patterns | dict(_pairs("--pattern", pattern, r"order='ORD-\d+'")),

@@ -68,6 +68,15 @@ def judging(config: "Config") -> Iterator["Judge"]:
         yield judge
 
 
+@contextmanager
+def naming(file: Source) -> Iterator[None]:
+    """Put the file's name to a complaint about what it holds."""
+    try:
+        yield
+    except InputError as error:
+        raise file.error(str(error)) from None
+
+
 def progress(items: Iterable[Item], total: int | None, label: str) -> Iterator[Item]:
     """A bar on a terminal. In a log, a line now and then."""
     if sys.stderr.isatty():
@@ -93,19 +102,20 @@ class Delivery:
         html: Path | None = None,
         out: Path | None = None,
         inputs: Iterable[Source | Path | None] = (),
+        also: Path | None = None,
     ) -> None:
+        """`also` is a further file that the command will write."""
         from judgepack.files.writing import check_path
 
         self._as_json = as_json
         self._html = html
         self._out = out
         read = [each for each in inputs if each]
-        if html and out and html.resolve() == out.resolve():
-            raise InputError(f"{out}: --out and --html need different files.")
-        if html:
-            check_path(html, inputs=read)
-        if out:
-            check_path(out, inputs=read, for_rows=True)
+        written = [path for path in (html, out, also) if path]
+        for place, path in enumerate(written):
+            if path.resolve() in map(Path.resolve, written[:place]):
+                raise InputError(f"{path}: each output needs a file of its own.")
+            check_path(path, inputs=read, for_rows=path is out)
 
     def rows(self, rows: Iterable[Mapping[str, Any]]) -> None:
         """Takes every row, whether or not --out was given."""
@@ -124,7 +134,11 @@ class Delivery:
         *,
         errors: bool = False,
         failed: bool = False,
+        drift: str | None = None,
     ) -> NoReturn:
+        if drift:
+            report = replace(report, conclusion=f"{report.conclusion} {drift}", tone="bad")
+            summary, failed = {**summary, "drift": drift}, True
         self.present(report, summary)
         raise typer.Exit(JUDGE_ERRORS if errors else GATE_FAILED if failed else 0)
 

@@ -86,10 +86,11 @@ def _result(
         case.id,
         "pass" if passed else "fail",
         first.signature,
-        reason,
+        f"{reason} {comparison.note}".strip(),
         score,
         score,
         checks={name: Mark(score, verdicts, score, passed)},
         judgement=first.judgement,
+        decided_by=comparison.decided_by,
         usage=comparison.usage,
     )

@@ -72,7 +72,7 @@ def line_up(cases: Iterable[Case]) -> Lineup:
         raise InputError(f"Comparing takes answers from two systems or more; there is {found}.")
 
     answers: dict[str, dict[str, list[Case]]] = {}
-    for item, case in zip(_item_names(cases), cases, strict=True):
+    for item, case in zip(item_names(cases), cases, strict=True):
         given = answers.setdefault(item, {})
         if case.output is not None:
             given.setdefault(str(case.system), []).append(case)
@@ -82,7 +82,7 @@ def line_up(cases: Iterable[Case]) -> Lineup:
     return Lineup(systems, dict(sorted(answers.items())), missing)
 
 
-def _item_names(cases: list[Case]) -> Iterator[str]:
+def item_names(cases: list[Case]) -> Iterator[str]:
     # Systems may each retrieve their own context for one question. But where one system has the
     # same input with several contexts, the input is an instruction and the context the question.
     seen: dict[tuple[str | None, str | None], tuple[str, ...]] = {}

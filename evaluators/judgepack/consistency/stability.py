@@ -38,7 +38,7 @@ def _as_case(answer: object) -> Case:
 
 def judge_if_set(config: Config) -> Judge | None:
     """Choices need no judge, so a config without one is no error until free text comes."""
-    if not (config.judge.model or config.judge.base_url):
+    if not (config.judge.model or config.judge.base_url or config.panel):
         return None
     return Judge(replace(config, rubric=sameness_rubric(config.rubric.prompt_language)))
 

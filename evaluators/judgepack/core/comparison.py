@@ -20,6 +20,8 @@ class Choice:
     """Within a comparison: answer b was shown first."""
     asked: bool = True
     """False where identical or empty answers settled it without the judge."""
+    probability: float = 1
+    """That of the verdict's tokens, where the endpoint gave it."""
     signature: str = ""
     judgement: str | None = None
     usage: Usage = field(default_factory=Usage, compare=False)
@@ -49,6 +51,8 @@ class Comparison:
     """Every order and wording agreed."""
     choices: tuple[Choice, ...]
     decided_by: str = ""
+    note: str = ""
+    """In a cascade, which judge decided and why."""
 
     @property
     def error(self) -> str | None:

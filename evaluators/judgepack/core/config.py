@@ -4,7 +4,8 @@ import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any, Literal
 
 from pydantic import Field
 
@@ -14,7 +15,16 @@ from judgepack.core.errors import suggest
 from judgepack.core.rubric import Names, Rubric, Sentence, Share
 from judgepack.core.rubric_loader import RubricLoader
 
+if TYPE_CHECKING:
+    from judgepack.core.redaction import RedactionSettings
+    from judgepack.core.several import CascadeSettings, PanelSettings
+
 FILE_NAME = "judgepack.yaml"
+OPTIONAL_BLOCKS = {
+    "panel": "judgepack.core.several:PanelSettings",
+    "cascade": "judgepack.core.several:CascadeSettings",
+    "redact": "judgepack.core.redaction:RedactionSettings",
+}
 _OFF = ("off", "false", "0")
 _PROCESS = os.urandom(8).hex()
 
@@ -36,6 +46,9 @@ class ConfigFile(Settings):
     judge: JudgeSettings = Field(default_factory=JudgeSettings)
     rubric: Any = None
     rubrics: dict[str, Any] = Field(default_factory=dict)
+    panel: Any = None
+    cascade: Any = None
+    redact: Any = None
     pairwise: PairwiseSettings = Field(default_factory=PairwiseSettings)
     store: str | Literal[False] = ".judgepack/store.sqlite"
 
@@ -64,6 +77,9 @@ class Config:
     pairwise: PairwiseSettings
     store: Path
     use_store: bool = True
+    panel: "PanelSettings | None" = None
+    cascade: "CascadeSettings | None" = None
+    redact: "RedactionSettings | None" = None
     refresh: bool = False
     """Ask the judge again, whatever the store holds."""
     run: Callable[[], str] = _this_run
@@ -91,6 +107,7 @@ class Config:
             rubric=loader.load(main, document, ("rubric",)),
             loader=loader,
             pairwise=file.pairwise,
+            **_optional_blocks(document, file),
             store=Path(store).expanduser().absolute()
             if named_by_environment
             else folder / Path(file.store or ConfigFile.model_fields["store"].default).expanduser(),
@@ -131,6 +148,15 @@ def find_config(path: str | Path | None, near: Path | None) -> Path | None:
                 if candidate.is_file():
                     return candidate
     return None
+
+
+def _optional_blocks(document: Document, file: ConfigFile) -> dict[str, Any]:
+    """Their settings are imported only where used, since every promptfoo assert pays for it."""
+    return {
+        key: document.validate(resolve_name(model), {} if given is True else given, [key])
+        for key, model in OPTIONAL_BLOCKS.items()
+        if (given := getattr(file, key)) not in (None, False)
+    }
 
 
 def _with_environment(judge: JudgeSettings) -> JudgeSettings:

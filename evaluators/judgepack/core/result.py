@@ -21,6 +21,12 @@ class Usage:
     unreadable: int = 0
     stored: int = 0
     stored_tokens: int = 0
+    spared: int = 0
+    """In a cascade, the requests that the strong judge did not have to answer."""
+    escalated: int = 0
+    spot_checks: int = 0
+    overruled: int = 0
+    """Spot checks in which the strong judge decided otherwise."""
     cost: float | None = None
     """Known only where prices are configured."""
 
@@ -50,6 +56,11 @@ class Mark:
     gate: bool = False
     votes: tuple[float, ...] = ()
     """Every score given, lowest first, where there were several."""
+
+    def explain(self) -> str:
+        if len(set(self.votes)) < 2:
+            return self.reason
+        return f"{self.reason} (votes: {', '.join(f'{vote:g}' for vote in self.votes)})"
 
     @property
     def failed_gate(self) -> bool:
@@ -96,7 +107,7 @@ class Result:
 
     def explain(self) -> str:
         """The verdict and every reason behind it, as both hosts show it."""
-        lines = [f"{name} {mark.score:.3g}: {mark.reason}" for name, mark in self.marks.items()]
+        lines = [f"{name} {mark.score:.3g}: {mark.explain()}" for name, mark in self.marks.items()]
         trail = [f"(judgepack show {self.judgement})"] if self.judgement else []
         return "\n".join([self.reason, *lines, *trail])
 

@@ -89,6 +89,12 @@ class Example(Settings):
         )
 
 
+class ExampleFile(Settings):
+    """What a path under a rubric's `examples` leads to."""
+
+    examples: tuple[Example, ...]
+
+
 class PromptLayers(Settings):
     """Replacements for the built-in layers of the judge's instructions."""
 
@@ -180,14 +186,17 @@ class Rubric(Settings):
             case.require((field for field in part.needs if field != "output"), f"'{name}'")
 
     def edited(self, changes: Mapping[str, Any]) -> dict[str, Any]:
-        """This rubric's settings with changes laid over them. A null removes an entry."""
+        """This rubric's settings with changes laid over them. Null removes; examples add up."""
         merged = _overlay(self.model_dump(exclude_unset=True, serialize_as_any=True), changes)
-        if "examples" not in changes and isinstance(kept := merged.get("dimensions"), Mapping):
-            merged["examples"] = [
-                {**example, "scores": scores}
-                for example in merged.get("examples", ())
-                if (scores := {k: v for k, v in example["scores"].items() if k in kept})
+        added, kept = changes.get("examples", ()), merged.get("dimensions", {})
+        if isinstance(added, list | tuple) and isinstance(kept, Mapping):
+            inherited = [
+                example.model_copy(update={"scores": scores})
+                for example in self.examples
+                if (scores := {k: v for k, v in example.scores.items() if k in kept})
             ]
+            # The rubric's own come first, so that an error in one is found at its line.
+            merged["examples"] = (*added, *inherited)
         return merged
 
     def criteria_as_dimensions(
@@ -206,8 +215,8 @@ class Rubric(Settings):
 def _overlay(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
     merged = dict(base)
     for key, value in changes.items():
-        if value is None and key in base:
-            del merged[key]
+        if value is None and (key in base or key == "examples"):
+            merged.pop(key, None)
         elif key != "anchors" and isinstance(value, Mapping) and isinstance(base.get(key), Mapping):
             merged[key] = _overlay(base[key], value)
         else:

@@ -1,13 +1,13 @@
 """Find a rubric by name or path, and resolve what it extends."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from judgepack.core.document import Document, Place
 from judgepack.core.errors import suggest
-from judgepack.core.rubric import Rubric
+from judgepack.core.rubric import ExampleFile, Rubric
 
 BUILT_IN = Path(__file__).parent.parent / "rubrics"
 _MAX_CHAIN = 20
@@ -30,10 +30,14 @@ class RubricLoader:
             raise source.error(at, "These rubrics extend each other in a circle. Break it.")
         if isinstance(spec, str | Path):
             return self._find(str(spec), source, at, chain)
-        if not isinstance(spec, Mapping) or "extends" not in spec:
+        if not isinstance(spec, Mapping):
             return source.validate(Rubric, spec, at)
-
         own = dict(spec)
+        if isinstance(examples := own.get("examples"), str | list):
+            own["examples"] = list(_with_files_read(examples, source))
+        if "extends" not in own:
+            return source.validate(Rubric, own, at)
+
         parents = own.pop("extends")
         first, *others = (
             self.load(parent, source, (*at, "extends"), chain)
@@ -41,7 +45,6 @@ class RubricLoader:
         )
         for other in others:
             settings = other.model_dump(exclude_unset=True, serialize_as_any=True)
-            settings["examples"] = first.examples + other.examples
             first = source.validate(Rubric, first.edited(settings), at)
         return source.validate(Rubric, first.edited(own), at)
 
@@ -61,6 +64,15 @@ class RubricLoader:
             raise source.error(at, f"'{name}' extends itself. Break the circle.")
         known = [*self._named, *built_in_names()]
         raise source.error(at, f"There is no rubric '{name}'. {suggest(name, known)}")
+
+
+def _with_files_read(examples: str | list[Any], source: Document) -> Iterator[Any]:
+    for entry in [examples] if isinstance(examples, str) else examples:
+        if isinstance(entry, str):
+            document = Document.read(source.folder / entry)
+            yield from document.validate(ExampleFile, document.data).examples
+        else:
+            yield entry
 
 
 @cache

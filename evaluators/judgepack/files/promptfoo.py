@@ -50,6 +50,13 @@ def as_logged(value: Any) -> Any:
     return value
 
 
+def measurements(response: Mapping[str, Any]) -> dict[str, float]:
+    """What the provider recorded. From the cache everything costs 0, which is no measurement."""
+    cost = None if response.get("cached") else response.get("cost")
+    recorded = {"latency_ms": response.get("latencyMs"), "cost": cost}
+    return {name: value for name, value in recorded.items() if value is not None}
+
+
 def _choose_vars(variables: Mapping[str, Any], names: Mapping[str, str]) -> dict[str, str]:
     chosen = {field: names[field] for field in FIELDS if names.get(field)}
     free = [
@@ -127,8 +134,8 @@ def cases_from_results(
         case = case_from_vars(output, (result.get("prompt") or {}).get("raw"), variables, chosen)
         recorded = {
             "description": test.get("description"),
-            "latency_ms": result.get("latencyMs"),
-            "cost": result.get("cost"),
+            "latency_ms": None if response.get("cached") else result.get("latencyMs"),
+            **measurements(response),
             "error": result.get("error") if output is None else None,
         }
         metadata = {**(test.get("metadata") or {}), **case.metadata}

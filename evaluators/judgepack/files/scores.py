@@ -83,10 +83,13 @@ def _score(value: Any) -> float | None:
 def _column(name: str) -> _Column | None:
     name = unicodedata.normalize("NFKC", name).strip()
     found = next(filter(None, (each.fullmatch(name[:200]) for each in _SPELLINGS)), None)
-    if found is None or _NO_SCORE.search(name):
+    if found is None:
         return None
     parts = found.groupdict()
     what, exact = (parts["what"] or "").strip(), bool(parts.get("exact"))
+    # `human.notes` is no score, but `human.response_time` is a dimension's own name.
+    if _NO_SCORE.fullmatch(what.rpartition(".")[2]) if exact else _NO_SCORE.search(name):
+        return None
     # Capitals in "Human Tone" are a header's style. In "human.Q0" they are part of the name.
     if not name.startswith(("human", "judge")):
         what = what.lower()

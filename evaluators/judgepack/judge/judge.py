@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from judgepack.core.case import Case
 from judgepack.core.config import Config
 from judgepack.core.errors import InputError
-from judgepack.core.result import Result
+from judgepack.core.result import Result, Usage
 from judgepack.core.rubric import Rubric
 from judgepack.core.text import digest
+from judgepack.judge.assembly import assemble
 from judgepack.judge.prompt import built_in_wordings
-from judgepack.judge.rater import Ask, ModelRater, Rater
+from judgepack.judge.rater import Ask
 from judgepack.judge.rubric_judge import RubricJudge
-from judgepack.llm.asker import Asker
 from judgepack.llm.gateway import Gateway
-from judgepack.llm.models import ChatEndpoint, ChatModel
+from judgepack.llm.models import ChatModel
 
 if TYPE_CHECKING:
     from judgepack.core.comparison import Choice, Comparison
@@ -41,10 +41,7 @@ class Judge:
         self.rubric = config.rubric
         self.gateway = Gateway(config)
         self._model = model
-        self._rater: Rater | None = None
-        if self.rubric.dimensions:
-            asker = Asker(model or ChatEndpoint(config.judge), config.judge, self.gateway)
-            self._rater = ModelRater(asker, self.rubric)
+        self._rater, self.cascade = assemble(config, self.gateway, model)
         self.scorer = RubricJudge(self._rater, config, self.gateway)
 
     @classmethod
@@ -75,7 +72,9 @@ class Judge:
     @cached_property
     def fingerprint(self) -> str:
         """Changes whenever a verdict could."""
-        settings = self.config.judge.model_dump(exclude={"headers"}), self.config.pairwise.wordings
+        config = self.config
+        blocks = [config.judge, config.pairwise, config.panel, config.cascade, config.redact]
+        settings = [block and block.model_dump() for block in blocks]
         return digest([self.scorer.sign(""), self._model and self._model.address, settings], 16)
 
     def with_rubric(self, rubric: Rubric) -> "Judge":
@@ -84,7 +83,25 @@ class Judge:
     def varied(self, **settings: Any) -> "Judge":
         """The same judge with other `judge` settings, such as per_dimension=True."""
         config = replace(self.config, judge=self.config.judge.model_copy(update=settings))
+        if panel := config.panel:
+            members = tuple(member.model_copy(update=settings) for member in panel.judges)
+            config = replace(config, panel=panel.model_copy(update={"judges": members}))
         return Judge(config, self._model)
+
+    def drift(self, usage: Usage) -> str | None:
+        """Why the cascade has lost its trust, if a run's spot checks show that it has."""
+        from judgepack.stats.intervals import proportion
+
+        cascade = self.config.cascade
+        if not (
+            cascade and proportion(usage.overruled, usage.spot_checks).above(cascade.tolerance)
+        ):
+            return None
+        return (
+            f"The cascade has drifted: the strong judge overruled {usage.overruled} of "
+            f"{usage.spot_checks} spot checks, past the tolerance of {cascade.tolerance:.0%}. "
+            "Run `judgepack calibrate --cascade` on recent cases."
+        )
 
     def score(self, case: Case, *, repeat: int = 0) -> Result:
         """Each `repeat` is a request of its own, and is stored on its own."""
@@ -106,7 +123,11 @@ class Judge:
 
         if self._rater is None:
             raise InputError("Comparing answers needs a rubric with 'dimensions'. Add one.")
-        return PairwiseJudge(self._rater, self.rubric, self.gateway)
+        if self.cascade:
+            from judgepack.judge.cascade import CascadePairwiseJudge
+
+            return CascadePairwiseJudge(self.cascade, self.config, self.gateway)
+        return PairwiseJudge(self._rater, self.config, self.gateway)
 
     @property
     def wordings(self) -> list[str]:

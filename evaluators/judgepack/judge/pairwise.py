@@ -5,28 +5,35 @@ from dataclasses import replace
 
 from judgepack.core.case import Case
 from judgepack.core.comparison import Choice, Comparison, Side
+from judgepack.core.config import Config
 from judgepack.core.errors import JudgeError
-from judgepack.core.rubric import Rubric
 from judgepack.judge.rater import Ask, Preference, Rater, signer
 from judgepack.judge.voting import strict_majority
 from judgepack.llm.gateway import Gateway, Trace
 
 
 class PairwiseJudge:
-    def __init__(self, rater: Rater, rubric: Rubric, gateway: Gateway) -> None:
+    def __init__(self, rater: Rater, config: Config, gateway: Gateway) -> None:
         self._rater = rater
-        self._rubric = rubric
+        self._rubric = config.rubric
         self._gateway = gateway
-        self._sign = signer(rater, rubric)
+        self._sign = signer(rater, config.rubric)
 
     def choose(self, first: Case, second: Case, wording: str, repeat: int = 0) -> Choice:
         trace = Trace()
         try:
             settled = self._settle(first, second)
-            winner, reason, sent = settled or self._rater.prefer(
+            winner, reason, sent, probability = settled or self._rater.prefer(
                 first, second, wording, trace, repeat
             )
-            choice = Choice(winner, reason, wording, asked=not settled, signature=self._sign(sent))
+            choice = Choice(
+                winner,
+                reason,
+                wording,
+                asked=not settled,
+                probability=probability,
+                signature=self._sign(sent),
+            )
         except JudgeError as error:
             choice = Choice(None, str(error), wording, signature=self._sign(""))
         judgement = self._gateway.keep_judgement(None, choice.to_json(), trace)

@@ -70,6 +70,13 @@ def fence(sections: Sequence[Section]) -> tuple[str, str]:
     return _chat_token.sub("\\g<0>\u200b", fenced), suffix
 
 
+def _read(reply: Reply, schema: Mapping[str, Any], material: str) -> Any:
+    # A stored verdict needs no parser.
+    from judgepack.judge.replies import read_verdict
+
+    return read_verdict(reply, schema, material)
+
+
 def _sections(case: Case, fields: Iterable[str], tail: str = "") -> list[Section]:
     return [(field + tail, text) for field in fields for text in case.passages(field)]
 
@@ -100,16 +107,9 @@ class RubricPrompt(_Prompt):
 
     def question(self, case: Case, sample: int = 0) -> Question:
         fenced, suffix = fence(self._case_sections(case))
-
-        def read(reply: Reply) -> Any:
-            # A stored verdict needs no parser.
-            from judgepack.judge.replies import read_scores
-
-            return read_scores(reply.text, self._names, self._rubric.scale, fenced)
-
         closing = _fill(self._texts["rubric"]["closing"], tag=f"output{suffix}")
         material = f"{fenced}\n\n{closing}"
-        return Question(self._instructions, material, self._schema, read, self._ask_again, sample)
+        return Question(self._instructions, material, self._schema, _read, self._ask_again, sample)
 
     def _case_sections(self, case: Case) -> list[Section]:
         return _sections(case, [*self._rubric.shown_fields, "output"])
@@ -189,12 +189,6 @@ class PairwisePrompt(_Prompt):
                 sections += _sections(first if of_first else second, [field])
         answers = [("answer_a", first.output or ""), ("answer_b", second.output or "")]
         fenced, suffix = fence(sections + answers)
-
-        def read(reply: Reply) -> Any:
-            from judgepack.judge.replies import read_winner
-
-            return read_winner(reply.text, fenced)
-
         closing = _fill(
             self._texts["pairwise"]["closing"],
             first=f"answer_a{suffix}",
@@ -202,4 +196,4 @@ class PairwisePrompt(_Prompt):
             question=built_in_wordings(self._rubric).get(wording, wording),
         )
         material = f"{fenced}\n\n{closing}"
-        return Question(self._instructions, material, self._SCHEMA, read, self._ask_again, sample)
+        return Question(self._instructions, material, self._SCHEMA, _read, self._ask_again, sample)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
-from typing import NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from judgepack.core.case import Case
 from judgepack.core.result import Mark
@@ -14,6 +14,9 @@ from judgepack.judge.voting import Opinion, combine, strict_majority
 from judgepack.llm.asker import Asker, Question
 from judgepack.llm.gateway import Trace
 
+if TYPE_CHECKING:
+    from judgepack.files.redaction import Redactor
+
 Ask = tuple[Asker, Question]
 
 _POSITIONS: dict[str, Winner] = {"A": "first", "B": "second", "TIE": "tie"}
@@ -24,12 +27,16 @@ class Rating(NamedTuple):
     sent: str
     """The decoding settings that reached the model."""
     decided_by: str
+    note: str = ""
+    probability: float = 1
+    """That of the least likely score's tokens, where the endpoint gave it."""
 
 
 class Preference(NamedTuple):
     winner: Winner
     reason: str
     sent: str
+    probability: float = 1
 
 
 class Rater(Protocol):
@@ -73,18 +80,20 @@ def majority_preference(votes: list[Preference]) -> Preference:
     if (winner := strict_majority(winners)) is None:
         return Preference("tie", f"No majority ({tally}).", sent)
     reason = min(vote.reason for vote in votes if vote.winner == winner)
-    return Preference(winner, f"{reason} ({tally})", sent)
+    return Preference(winner, f"{reason} ({tally})", sent, winners.count(winner) / len(votes))
 
 
 class ModelRater:
-    def __init__(self, asker: Asker, rubric: Rubric) -> None:
+    def __init__(self, asker: Asker, rubric: Rubric, redactor: "Redactor | None") -> None:
         self._asker = asker
         self._rubric = rubric
+        self._redactor = redactor
         self.name = asker.model.name
         settings = asker.settings
         methods = {
             "per-dimension": settings.per_dimension,
             f"{settings.vote}-of-{settings.samples}": settings.samples > 1,
+            "redacted": redactor is not None,
         }
         self.method = ",".join(method for method, used in methods.items() if used)
 
@@ -103,6 +112,8 @@ class ModelRater:
         return range(repeat * count, (repeat + 1) * count)
 
     def rating_asks(self, case: Case, repeat: int = 0) -> Iterator[Ask]:
+        if self._redactor:
+            case = self._redactor.case(case)
         for sample in self._samples(repeat):
             for prompt in self._prompts:
                 yield self._asker, prompt.question(case, sample)
@@ -110,32 +121,33 @@ class ModelRater:
     def preference_asks(
         self, first: Case, second: Case, wording: str, repeat: int = 0
     ) -> Iterator[Ask]:
+        if self._redactor:
+            # Together, or two different phone numbers would get the same placeholder.
+            first, second = self._redactor.cases(first, second)
         for sample in self._samples(repeat):
             yield self._asker, self._pairwise.question(first, second, wording, sample)
 
     def rate(self, case: Case, checks: Mapping[str, Mark], trace: Trace, repeat: int) -> Rating:
         ballots: dict[int, dict[str, Opinion]] = {}
-        sent = set()
+        sent, probability = set(), 1.0
         for asker, question in self.rating_asks(case, repeat):
             answer = asker.ask(question, trace)
             sent.add(answer.settings)
+            probability = min(probability, answer.value.get("probability", 1))
             ballots.setdefault(question.sample, {}).update(
                 (name, Opinion(mark["score"], mark["reason"]))
-                for name, mark in answer.value.items()
+                for name, mark in answer.value["scores"].items()
             )
         opinions = combine(list(ballots.values()), self._asker.settings.vote)
-        return Rating(opinions, join_settings(sent), self.name)
+        return Rating(opinions, join_settings(sent), self.name, probability=probability)
 
     def prefer(
         self, first: Case, second: Case, wording: str, trace: Trace, repeat: int
     ) -> Preference:
         asks = self.preference_asks(first, second, wording, repeat)
-        answers = [asker.ask(question, trace) for asker, question in asks]
-        return majority_preference(
-            [
-                Preference(
-                    _POSITIONS[answer.value["winner"]], answer.value["reason"], answer.settings
-                )
-                for answer in answers
-            ]
-        )
+        votes = []
+        for asker, question in asks:
+            verdict, sent, _ = asker.ask(question, trace)
+            winner, probability = _POSITIONS[verdict["winner"]], verdict.get("probability", 1)
+            votes.append(Preference(winner, verdict["reason"], sent, probability))
+        return majority_preference(votes)

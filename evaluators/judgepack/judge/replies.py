@@ -2,13 +2,14 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from judgepack.core.errors import UnreadableReplyError
 from judgepack.core.rubric import Scale, fold
 from judgepack.core.text import as_text, shorten
 from judgepack.judge.loose_json import OBJECT_START, BrokenJsonError, Members, read_object
+from judgepack.llm.reply import Reply
 
 MAX_CHARACTERS = 1_000_000
 _MAX_OBJECTS = 200
@@ -22,12 +23,32 @@ _landmark = re.compile(
 )
 _packaging = re.compile(r"""[\s"'\\]+""")
 _number = re.compile(r"([+-]?[0-9]{1,9})(?:\.0{1,9})?(?: ?/ ?([0-9]{1,9}))? ?分?")
+_score_value = re.compile(r'"score"\s*+:\s*+"?(-?[0-9]+)')
+_winner_value = re.compile(r'"winner"\s*+:\s*+"(\w+)')
 
 _SCORE = ("score", "分数", "得分", "评分")
 _REASON = ("reason", "reasoning", "explanation", "理由", "原因")
 _WINNER = ("winner", "胜者")
 _YES_NO = {"yes": 1, "true": 1, "是": 1, "no": 0, "false": 0, "否": 0}
 _WINNERS = {"a": "A", "b": "B", "tie": "TIE", "平局": "TIE"}
+
+
+def read_verdict(reply: Reply, schema: Mapping[str, Any], judged: str) -> dict[str, Any]:
+    """What the schema asked for, in the form that the store keeps."""
+    fields = schema["properties"]
+    first = next(iter(fields.values()))
+    verdict: dict[str, Any]
+    if first["type"] == "object":
+        score = first["properties"]["score"]
+        levels = score.get("enum") or [score["minimum"], score["maximum"]]
+        verdict = {
+            "scores": read_scores(reply.text, list(fields), Scale(levels[0], levels[-1]), judged)
+        }
+        probabilities = reply.probabilities(_score_value)[-len(fields) :]
+    else:
+        verdict = read_winner(reply.text, judged)
+        probabilities = reply.probabilities(_winner_value)[-1:]
+    return verdict | {"probability": min(probabilities)} if probabilities else verdict
 
 
 def read_scores(

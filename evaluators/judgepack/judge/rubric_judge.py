@@ -46,6 +46,10 @@ class RubricJudge:
         if self._rater:
             yield from self._rater.rating_asks(case, repeat)
 
+    def check(self, case: Case, trace: Trace) -> dict[str, Mark]:
+        checks = self._run_checks(case, trace, costly=False)
+        return checks if _spared(checks) else checks | self._run_checks(case, trace, costly=True)
+
     def _is_empty(self, case: Case) -> bool:
         """Raises first, if the case lacks something that the rubric needs."""
         if case.output is None:
@@ -56,12 +60,10 @@ class RubricJudge:
     def _score(self, case: Case, trace: Trace, repeat: int) -> Result:
         if self._is_empty(case):
             return self._empty_answer()
-        checks = self._run_checks(case, trace, costly=False)
-        if not _spared(checks):
-            checks |= self._run_checks(case, trace, costly=True)
-        dimensions, sent, decided_by = {}, "", None
+        checks = self.check(case, trace)
+        dimensions, sent, decided_by, note = {}, "", None, ""
         if self._rater and not _spared(checks):
-            opinions, sent, decided_by = self._rater.rate(case, checks, trace, repeat)
+            opinions, sent, decided_by, note, _ = self._rater.rate(case, checks, trace, repeat)
             dimensions = mark_dimensions(self._rubric, opinions)
         status, score, mean, reason = decide(self._rubric, dimensions | checks)
         whole = len(dimensions) + len(checks) == len(self._rubric.parts)
@@ -69,7 +71,7 @@ class RubricJudge:
             None,
             status,
             self.sign(sent),
-            reason,
+            f"{reason} {note}".strip(),
             score,
             mean if whole else None,
             dimensions,

@@ -23,15 +23,17 @@ def strict_majority(votes: Sequence[Option], voters: int | None = None) -> Optio
     return option if 2 * count > (voters or len(votes)) else None
 
 
-def combine(ballots: Sequence[Mapping[str, Opinion]], vote: str) -> dict[str, Opinion]:
+def combine(
+    ballots: Sequence[Mapping[str, Opinion]], vote: str, voters: int | None = None
+) -> dict[str, Opinion]:
     """Each dimension's median or majority score, with the reason given for it."""
-    if len(ballots) == 1:
+    if (voters or len(ballots)) == 1:
         return dict(ballots[0])
     combined = {}
     for name in ballots[0]:
         opinions = sorted(ballot[name] for ballot in ballots)
         votes = tuple(opinion.score for opinion in opinions)
-        if vote == "majority" and strict_majority(votes) is None:
+        if vote == "majority" and strict_majority(votes, voters) is None:
             raise JudgeError(
                 f"No score for '{name}' has a majority ({', '.join(f'{v:g}' for v in votes)}). "
                 "Use 'vote: median' to settle such cases."

@@ -1,6 +1,6 @@
 """Put a question to a judge and get a validated answer, or an error."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,6 +15,9 @@ from judgepack.llm.store import Answer
 
 MAX_PROMPT_CHARACTERS = 4_000_000
 
+Reader = Callable[[Reply, Mapping[str, Any], str], Any]
+"""From a reply, its schema and the material to a JSON value. Raises UnreadableReplyError."""
+
 
 @dataclass(frozen=True)
 class Question:
@@ -22,8 +25,7 @@ class Question:
     """What every case shares. It goes first, so that endpoints can cache it."""
     material: str
     schema: dict[str, Any]
-    read: Callable[[Reply], Any]
-    """Gives the verdict as a JSON value, or raises UnreadableReplyError."""
+    read: Reader
     ask_again: Callable[[str], str]
     """Gives the sentence that names a fault to the judge."""
     sample: int = 0
@@ -35,7 +37,9 @@ class Asker:
         self.settings = settings
         self._gateway = gateway
 
-    def request(self, question: Question) -> Body:
+    def request(self, question: Question, fault: str | None = None) -> Body:
+        """`fault` is what was wrong with the last reply."""
+        again = f"\n\n{question.ask_again(fault)}" if fault else ""
         settings = self.settings
         schema = {"name": "verdict", "strict": True, "schema": question.schema}
         formats = {
@@ -46,7 +50,7 @@ class Asker:
             "model": self.model.name,
             "messages": [
                 {"role": "system", "content": question.instructions},
-                {"role": "user", "content": question.material},
+                {"role": "user", "content": question.material + again},
             ],
             "temperature": settings.sample_temperature
             if settings.samples > 1
@@ -69,16 +73,12 @@ class Asker:
         key = self.key(question)
         return self._gateway.once(key, trace, lambda: self._ask_twice(question, key, trace))
 
-    def validate(self, question: Question, reply: Reply) -> Answer:
-        reply.require_whole(prompt_text(self.request(question)))
-        return Answer(question.read(reply), reply.settings, reply.tokens)
-
     def _ask_twice(self, question: Question, key: str, trace: Trace) -> Answer:
         body = self.request(question)
-        for last_chance in (False, True):
+        for _ in range(2):
             reply = self.model.complete(body, key, self._gateway, trace)
             try:
-                return self.validate(question, reply)
+                return validate(reply, body, question.schema, question.read)
             except JudgeError as error:
                 if self._gateway.store:
                     self._gateway.store.blame_last_attempt(key, str(error))
@@ -86,18 +86,20 @@ class Asker:
                     raise
                 trace.usage.unreadable += 1
                 fault = error
-            if not last_chance:
-                material = f"{question.material}\n\n{question.ask_again(str(fault))}"
-                body = body | {
-                    "messages": [body["messages"][0], {"role": "user", "content": material}]
-                }
-                if isinstance(fault, CutOffError):
-                    body["max_tokens"] = 2 * (
-                        body.get("max_tokens") or reply.completion_tokens or 2048
-                    )
+            limit = body.get("max_tokens") or reply.completion_tokens or 2048
+            body = self.request(question, str(fault))
+            if isinstance(fault, CutOffError):
+                body["max_tokens"] = 2 * limit
         raise UnreadableReplyError(
             f"The judge's reply was unreadable twice: {fault}. {_advice(fault, reply)}"
         )
+
+
+def validate(reply: Reply, body: Body, schema: Mapping[str, Any], read: Reader) -> Answer:
+    reply.require_whole(prompt_text(body))
+    return Answer(
+        read(reply, schema, body["messages"][-1]["content"]), reply.settings, reply.tokens
+    )
 
 
 def _advice(fault: UnreadableReplyError, reply: Reply) -> str:

@@ -4,6 +4,7 @@ import base64
 import json
 import os
 import re
+from collections.abc import Iterable
 from typing import Any
 from urllib.parse import parse_qsl, quote, unquote, urlencode, urlsplit
 
@@ -24,7 +25,37 @@ def public_address(url: str) -> str:
     return parts._replace(netloc=host, query=urlencode(query), fragment="").geturl()
 
 
-class Credentials:
+class Secrets:
+    """Masks some strings, in any spelling that an endpoint may echo them in."""
+
+    def __init__(self, secrets: Iterable[str]) -> None:
+        spellings = {
+            spelling
+            for secret in secrets
+            if len(secret) >= _SHORTEST_SECRET
+            for spelling in (secret, quote(secret, safe=""), json.dumps(secret)[1:-1])
+            for spelling in (spelling, spelling.replace("/", "\\/"))
+        }
+        self._spellings = sorted(spellings, key=len, reverse=True)
+
+    def scrub(self, value: Any) -> Any:
+        """A text or a JSON value, with every secret masked."""
+        if isinstance(value, str):
+            for spelling in self._spellings:
+                value = value.replace(spelling, _MASK)
+        elif isinstance(value, dict) and self._spellings:
+            return {name: self.scrub(part) for name, part in value.items()}
+        elif isinstance(value, list) and self._spellings:
+            return [self.scrub(part) for part in value]
+        return value
+
+    @staticmethod
+    def in_environment() -> "Secrets":
+        named = re.compile("(KEY|TOKEN|SECRET|PASSWORD)$")
+        return Secrets(value.strip() for name, value in os.environ.items() if named.search(name))
+
+
+class Credentials(Secrets):
     """The secrets of one service. `variable` is the one to read where the settings name none."""
 
     def __init__(self, url: str, connection: Connection, variable: str | None = None) -> None:
@@ -53,25 +84,7 @@ class Credentials:
             pair = f"{unquote(parts.username)}:{unquote(parts.password or '')}"
             secrets.add(base64.b64encode(pair.encode()).decode())
         secrets |= {value.rpartition(" ")[2] for name, value in named if _SECRET_NAME.search(name)}
-        spellings = {
-            spelling
-            for secret in secrets
-            if len(secret) >= _SHORTEST_SECRET
-            for spelling in (secret, quote(secret, safe=""), json.dumps(secret)[1:-1])
-            for spelling in (spelling, spelling.replace("/", "\\/"))
-        }
-        self._spellings = sorted(spellings, key=len, reverse=True)
-
-    def scrub(self, value: Any) -> Any:
-        """A text or a JSON value, with every secret masked."""
-        if isinstance(value, str):
-            for spelling in self._spellings:
-                value = value.replace(spelling, _MASK)
-        elif isinstance(value, dict) and self._spellings:
-            return {name: self.scrub(part) for name, part in value.items()}
-        elif isinstance(value, list) and self._spellings:
-            return [self.scrub(part) for part in value]
-        return value
+        super().__init__(secrets)
 
     def advice(self) -> str:
         if self.variable is None:

@@ -27,6 +27,9 @@ _TABLES = [
         seconds REAL NOT NULL, version TEXT NOT NULL)""",
     """judgements (id TEXT NOT NULL, case_id TEXT NOT NULL, created REAL NOT NULL,
         result TEXT NOT NULL, keys TEXT NOT NULL, PRIMARY KEY (id, case_id))""",
+    # Requests that went into a batch file.
+    """outbox (key TEXT PRIMARY KEY, created REAL NOT NULL, batch TEXT NOT NULL,
+        endpoint TEXT NOT NULL, preamble TEXT NOT NULL, request TEXT NOT NULL, fault TEXT)""",
     # What processes tell each other.
     """dialects (service TEXT NOT NULL, change TEXT NOT NULL, created REAL NOT NULL,
         PRIMARY KEY (service, change))""",

@@ -48,9 +48,9 @@ _CHANGES: dict[str, tuple[str, Callable[[Body], Body]]] = {
 class Dialect:
     """The changes that one model at one endpoint has called for, shared across processes."""
 
-    def __init__(self, notes: Database, service: str) -> None:
+    def __init__(self, notes: Database, address: str, model: str) -> None:
         self._notes = notes
-        self._service = service
+        self._service = f"{address} {model}"
 
     def apply(self, body: Body) -> Body:
         rows = self._notes.rows("SELECT change FROM dialects WHERE service = ?", [self._service])

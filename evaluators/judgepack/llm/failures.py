@@ -90,7 +90,7 @@ def _sort(
     if status == 401 or _BAD_KEY.search(evidence):
         return Failure("stop", f"The key was refused. {key_advice} ({said})")
     if no_credit or _SPENT.search(evidence) or (status == 402 and not wait):
-        return Failure("stop", f"The quota is spent. Add credit or change the judge. ({said})")
+        return Failure("stop", f"The quota is spent. Add credit, or use another service. ({said})")
     if status in (402, 429):
         return Failure("throttle", f"Still throttled; set 'requests_per_minute'. ({said})", wait)
     if _OVERFLOW.search(evidence):
@@ -101,7 +101,7 @@ def _sort(
     if status == 403:
         return Failure("stop", f"Access was refused. {key_advice} ({said})", complaint=words)
     if status in (404, 405):
-        advice = "Check the model's name and the address, which often ends in /v1."
+        advice = "Check the address. For a model, check its name and any /v1 too."
         return Failure("stop", f"Not found. {advice} ({said})", complaint=words)
     passing = status in (408, 409) or status >= 500
     retry = {"true": True, "false": False}.get(headers.get("x-should-retry", ""), passing)

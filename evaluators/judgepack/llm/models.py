@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 from judgepack.core.endpoint import JudgeSettings
 from judgepack.core.errors import InputError, JudgeError
 from judgepack.core.text import as_text, shorten
-from judgepack.llm.credentials import Credentials, public_address
+from judgepack.llm.credentials import Credentials, Secrets, public_address
 from judgepack.llm.dialect import Body, Dialect, describe_settings
 from judgepack.llm.gateway import Gateway, Trace
 from judgepack.llm.reply import Reply
@@ -29,6 +29,9 @@ class ChatModel(Protocol):
     address: str
     """With the name, it tells this model's stored verdicts from any other's."""
 
+    def scrub(self, value: Any) -> Any:
+        """The value without this model's secrets."""
+
     def complete(self, body: Body, key: str, gateway: Gateway, trace: Trace) -> Reply: ...
 
 
@@ -43,20 +46,25 @@ def route(base_url: str, path: str) -> str:
 
 
 class ChatEndpoint:
-    def __init__(self, settings: JudgeSettings) -> None:
+    def __init__(self, settings: JudgeSettings, *, shares_key: bool = True) -> None:
+        """Without `shares_key` it is at another address than JUDGE_API_KEY is meant for."""
         if not (settings.model and settings.base_url):
             missing = "model" if settings.base_url else "base_url" if settings.model else None
             raise InputError(NO_JUDGE + (f" Only '{missing}' is missing." if missing else ""))
         self.name = settings.model
         self._url = route(settings.base_url, "/chat/completions")
-        credentials = Credentials(self._url, settings, "JUDGE_API_KEY")
-        self.address: str = credentials.scrub(public_address(self._url))
+        self._key_variable = "JUDGE_API_KEY" if shares_key else None
+        self._credentials = Credentials(self._url, settings, self._key_variable)
+        self.address: str = self.scrub(public_address(self._url))
         self._settings = settings
         self._lock = threading.Lock()
         self._service: Service | None = None
 
+    def scrub(self, value: Any) -> Any:
+        return self._credentials.scrub(value)
+
     def complete(self, body: Body, key: str, gateway: Gateway, trace: Trace) -> Reply:
-        dialect = Dialect(gateway.notes, f"{self.address} {self.name}")
+        dialect = Dialect(gateway.notes, self.address, self.name)
         payload, sent = self._connect(gateway).post(
             dialect.apply(body), key, trace, expect="choices", revise=dialect.revise
         )
@@ -73,7 +81,7 @@ class ChatEndpoint:
                     self._settings,
                     gateway,
                     name=self.name,
-                    key_variable="JUDGE_API_KEY",
+                    key_variable=self._key_variable,
                     price=self._settings.price,
                 )
             return self._service
@@ -94,7 +102,12 @@ class FunctionModel:
     ) -> None:
         self.name = name
         self.address = address
+        self._secrets = Secrets.in_environment()
         self._generate = generate
+
+    def scrub(self, value: Any) -> Any:
+        """Its key is not known here, so every variable that looks like one is masked."""
+        return self._secrets.scrub(value)
 
     def complete(self, body: Body, key: str, gateway: Gateway, trace: Trace) -> Reply:
         prompt = prompt_text(body)
@@ -105,14 +118,14 @@ class FunctionModel:
             text, cost = self._generate(prompt, schema)
         except Exception as raised:
             # Whatever the caller's code raises is a judge failure, never a score.
-            error = f"{self.name} raised {type(raised).__name__}: {shorten(str(raised), 400)}"
-        request = {"model": self.name, "messages": body["messages"]}
+            said = shorten(self.scrub(str(raised)), 400)
+            error = f"{self.name} raised {type(raised).__name__}: {said}"
+        request = {"model": self.name, "messages": self.scrub(body["messages"])}
+        text = self.scrub(as_text(text))
         seconds = time.monotonic() - started
-        gateway.record(
-            Attempt(key, self.address, request, as_text(text), seconds, error=error), trace
-        )
+        gateway.record(Attempt(key, self.address, request, text, seconds, error=error), trace)
         if error:
             raise JudgeError(error)
         if cost is not None:
             trace.usage.cost = (trace.usage.cost or 0) + cost
-        return Reply(as_text(text), settings="its own")
+        return Reply(text, settings="its own")

@@ -1,7 +1,11 @@
 """A chat completion, reduced to what judging needs."""
 
+import math
+import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import Any
 
 from judgepack.core.errors import JudgeError, UnreadableReplyError
@@ -49,6 +53,20 @@ class Reply:
     @property
     def tokens(self) -> int:
         return (self.prompt_tokens or 0) + (self.completion_tokens or 0)
+
+    def probabilities(self, values: re.Pattern[str]) -> list[float]:
+        """The probability of each match of the pattern's group, if the endpoint gave any."""
+        try:
+            tokens = [(each["token"], float(each["logprob"])) for each in self.logprobs["content"]]
+            text = "".join(token for token, _ in tokens)
+        except (KeyError, TypeError, ValueError):
+            return []
+        ends = list(accumulate(len(token) for token, _ in tokens))
+        spans = (
+            tokens[bisect_right(ends, found.start(1)) : bisect_left(ends, found.end(1)) + 1]
+            for found in values.finditer(text)
+        )
+        return [math.exp(min(0, sum(logprob for _, logprob in span))) for span in spans]
 
     def require_whole(self, prompt: str) -> None:
         """Raise unless the judge saw the whole prompt and finished its answer."""

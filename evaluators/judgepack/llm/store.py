@@ -2,6 +2,7 @@
 
 import json
 import os
+import sqlite3
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -40,6 +41,23 @@ def _dump(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
+def split_request(db: sqlite3.Connection, request: Mapping[str, Any]) -> tuple[str | None, str]:
+    """Keep once what chat requests share. Returns its hash, and the rest of this request."""
+    if not isinstance(messages := request.get("messages"), list):
+        return None, _dump(request)
+    preamble = _dump({**request, "messages": messages[:-1]})
+    name = digest(preamble, 32)
+    db.execute("INSERT OR IGNORE INTO preambles VALUES (?, ?)", [name, preamble])
+    return name, _dump(messages[-1])
+
+
+def join_request(preamble: str | None, rest: str) -> dict[str, Any]:
+    request: dict[str, Any] = json.loads(preamble or rest)
+    if preamble:
+        request["messages"].append(json.loads(rest))
+    return request
+
+
 class Store:
     def __init__(self, database: Database) -> None:
         self.database = database
@@ -58,23 +76,10 @@ class Store:
             )
 
     def keep_attempt(self, attempt: Attempt) -> None:
-        request = dict(attempt.request)
-        preamble = None
-        if isinstance(messages := request.get("messages"), list):
-            preamble = _dump(request | {"messages": messages[:-1]})
-            request = {"messages": messages[-1:]}
-        row = vars(attempt) | {
-            "id": os.urandom(8).hex(),
-            "created": time.time(),
-            "preamble": preamble and digest(preamble, 32),
-            "request": _dump(request),
-            "version": __version__,
-        }
+        row = vars(attempt) | {"id": os.urandom(8).hex(), "created": time.time()}
+        row["version"] = __version__
         with self.database.writing() as db:
-            if preamble:
-                db.execute(
-                    "INSERT OR IGNORE INTO preambles VALUES (?, ?)", [row["preamble"], preamble]
-                )
+            row["preamble"], row["request"] = split_request(db, attempt.request)
             db.execute(f"INSERT INTO attempts ({', '.join(row)}) VALUES (:{', :'.join(row)})", row)
 
     def blame_last_attempt(self, key: str, fault: str) -> None:
@@ -124,9 +129,6 @@ class Store:
         ):
             attempt = dict(row)
             del attempt["id"], attempt["preamble"]
-            request = json.loads(attempt["request"])
-            if body := attempt.pop("body"):
-                preamble = json.loads(body)
-                request = preamble | {"messages": preamble["messages"] + request["messages"]}
+            request = join_request(attempt.pop("body"), attempt["request"])
             attempts.append(attempt | {"request": request})
         return attempts

@@ -40,7 +40,7 @@ class Transport:
         try:
             return in_background(lambda: self._post(body, timeout)).result(timeout)
         except (TimeoutError, requests.ReadTimeout, urllib3.exceptions.ReadTimeoutError):
-            advice = "For a slow judge, raise 'timeout' and 'deadline' or lower the concurrency."
+            advice = "If it is slow, raise 'timeout' and 'deadline' or lower the concurrency."
             return Exchange(None, f"timed out after {timeout:.3g} s. {advice}")
         except (requests.RequestException, urllib3.exceptions.HTTPError, OSError) as error:
             cause: BaseException = error

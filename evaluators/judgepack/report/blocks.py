@@ -121,6 +121,12 @@ def spending(usage: Usage) -> str:
         parts.append(f"{usage.prompt_tokens:,} prompt and {usage.completion_tokens:,} reply tokens")
     if usage.unmetered:
         parts.append(f"no token count for {usage.unmetered:,}")
+    if usage.spared or usage.escalated:
+        parts.append(
+            f"the cascade saved the strong judge {count(usage.spared, 'request')} and sent it "
+            f"{count(usage.escalated, 'case')}, with {usage.overruled:,} of "
+            f"{count(usage.spot_checks, 'spot check')} overruled"
+        )
     if usage.cost is not None:
         parts.append(f"cost {usage.cost:.4g}")
     return "; ".join(parts) + "."

@@ -61,7 +61,7 @@ def describe_labels(
 
 def describe_examples(added: int, path: Path, labels: Path) -> Report:
     steps = [
-        f"Add `extends: {path}` to your rubric, or put the file first in its `extends` list. "
+        f"Add `examples: [{path}]` to your rubric, or add the file to that list. "
         "If the rubric has `examples` of its own, move them into the file.",
         f"Then see what changed: {_command('calibrate', labels)}",
     ]

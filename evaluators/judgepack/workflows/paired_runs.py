@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from statistics import fmean
 from typing import Any, Literal
 
-from judgepack.consistency.items import _item_names
+from judgepack.consistency.items import item_names
 from judgepack.core.case import Case
 from judgepack.core.errors import InputError, suggest
 from judgepack.core.result import Result
@@ -113,7 +113,7 @@ def _weight(case: Case, source: Source, otherwise: float | None = None) -> float
 
 def _clusters(cases: list[Case]) -> list[str]:
     """Repeats of a question, and several systems' answers to it, are one piece of evidence."""
-    named = zip(cases, _item_names(cases), strict=True)
+    named = zip(cases, item_names(cases), strict=True)
     return [item if case.item or case.input else str(case.id) for case, item in named]
 
 
