@@ -6,7 +6,20 @@ from typing import Annotated
 
 import typer
 
-from judgepack.cli import doctor, init, rank, score, store
+from judgepack.cli import (
+    audit,
+    batch,
+    calibrate,
+    diff,
+    doctor,
+    export,
+    init,
+    rank,
+    review,
+    sample,
+    score,
+    store,
+)
 from judgepack.cli.options import BAD_INPUT, JUDGE_ERRORS
 from judgepack.core.errors import JudgeError, JudgepackError
 from judgepack.core.text import printable
@@ -20,11 +33,21 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 
-app.command()(init.init)
-app.command()(doctor.doctor)
-app.command()(score.score)
-app.command()(rank.rank)
-app.command()(store.show)
+for command in (
+    init.init,
+    doctor.doctor,
+    score.score,
+    rank.rank,
+    audit.audit,
+    calibrate.calibrate,
+    review.review,
+    diff.diff,
+    sample.sample,
+    store.show,
+):
+    app.command()(command)
+app.add_typer(batch.app, name="batch")
+app.add_typer(export.app, name="export")
 app.add_typer(store.app, name="store")
 
 

@@ -1,12 +1,17 @@
 """`judgepack score`."""
 
 from collections.abc import Iterator
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
 from judgepack.cli import options
 from judgepack.cli.shared import Delivery, judging, load_config, progress, source
+from judgepack.core.errors import InputError
+from judgepack.core.text import digest
+
+if TYPE_CHECKING:
+    from judgepack.core.case import Case
 
 
 def score(
@@ -16,6 +21,9 @@ def score(
     min_pass_rate: Annotated[
         float, Option(metavar="SHARE", min=0, max=1, help="Exit 1 if fewer cases pass.")
     ] = 1,
+    shard: Annotated[
+        str | None, Option(metavar="I/N", help="Score only the I-th of N parts, from 1/N.")
+    ] = None,
     dry_run: options.DryRun = False,
     concurrency: options.Concurrency = None,
     refresh: options.Refresh = False,
@@ -36,17 +44,25 @@ def score(
     )
     file = source(cases, encoding, columns)
     delivery = Delivery(as_json, html, out, [file, settings.path, settings.store])
+    part, parts = _parse_shard(shard or "1/1")
+
+    def chosen() -> Iterator["Case"]:
+        # By content, so that identical requests meet in one shard and are sent once.
+        for case in read_cases(file):
+            if parts == 1 or int(digest([case.input, case.output], 8), 16) % parts == part - 1:
+                yield case
+
     # A first pass finds a bad row before anything is paid for.
-    total = sum(1 for _ in read_cases(file))
+    total = sum(1 for _ in chosen())
     summary = Summary(settings.rubric)
 
     with judging(settings) as judge:
         if dry_run:
-            asks = (ask for case in read_cases(file) for ask in judge.scorer.asks(case))
+            asks = (ask for case in chosen() for ask in judge.scorer.asks(case))
             delivery.dry_run(judge.plan(asks), cases=total)
 
         def rows() -> Iterator[dict[str, Any]]:
-            judged = judge.map(lambda case: (case, judge.score(case)), read_cases(file))
+            judged = judge.map(lambda case: (case, judge.score(case)), chosen())
             for case, result in progress(judged, total, "Scoring"):
                 summary.add(case, result)
                 yield result.to_row(case)
@@ -55,4 +71,17 @@ def score(
 
     errors, passed = summary.statuses["error"], summary.statuses["pass"]
     failed = passed < round(min_pass_rate * total, 6)
-    delivery.finish(describe(summary), summary.to_json(), errors=errors > 0, failed=failed)
+    delivery.finish(
+        describe(summary),
+        summary.to_json(),
+        errors=errors > 0,
+        failed=failed,
+        drift=judge.drift(summary.usage),
+    )
+
+
+def _parse_shard(shard: str) -> tuple[int, int]:
+    part, _, parts = shard.partition("/")
+    if not (part.isdecimal() and parts.isdecimal() and 1 <= int(part) <= int(parts)):
+        raise InputError(f"--shard {shard}: write I/N with I from 1 to N, such as 2/4.")
+    return int(part), int(parts)

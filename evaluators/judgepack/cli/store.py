@@ -1,5 +1,7 @@
 """`judgepack show` and `judgepack store`."""
 
+from collections import Counter
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -71,3 +73,47 @@ def prune(
     from judgepack.llm import upkeep
 
     _print_counts("Removed", upkeep.prune(_open(config), older_than), as_json)
+
+
+@app.command()
+def merge(
+    stores: Annotated[list[Path], Argument(metavar="FILE...", help="The stores to add.")],
+    config: options.ConfigPath = None,
+    as_json: options.Json = False,
+) -> None:
+    """Add other stores to this one, such as those of shards."""
+    from judgepack.llm import upkeep
+    from judgepack.llm.database import Database
+
+    for path in stores:
+        if not (path.is_file() and path.stat().st_size):
+            raise InputError(f"{path}: there is no such store. Check the path.")
+    database, added = Database(load_config(config).store), Counter[str]()
+    for path in stores:
+        with closing(Database(path)) as other:
+            added.update(upkeep.merge(database, other))
+    database.close()
+    _print_counts("Added", added, as_json)
+
+
+@app.command()
+def export(
+    file: Annotated[Path, Argument(metavar="FILE", help="The new store.")],
+    scores_only: Annotated[
+        bool, Option("--scores-only", help="Leave out every prompt, answer and reason.")
+    ] = False,
+    config: options.ConfigPath = None,
+    as_json: options.Json = False,
+) -> None:
+    """Copy the store into one file, for a cache or an artifact."""
+    from judgepack.files.writing import replacing
+    from judgepack.llm import upkeep
+    from judgepack.llm.database import Database
+
+    database = _open(config)
+    with replacing(file, inputs=filter(None, [database.path])) as draft:
+        draft.chmod(0o600)
+        with closing(Database(draft)) as copy:
+            (upkeep.copy_scores if scores_only else upkeep.merge)(copy, database)
+            counts = upkeep.count_rows(copy)
+    _print_counts(f"{file} holds", counts, as_json)

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import accumulate, islice
+from itertools import accumulate, islice, product
 
 from judgepack.consistency.adaptive import Question, Race
 from judgepack.consistency.items import Lineup, Pair, line_up
@@ -74,14 +74,18 @@ def plan_ranking(
     judge: Judge, cases: Iterable[Case], *, adaptive: bool = False, budget: int | None = None
 ) -> Plan:
     """What `rank_cases` would cost, or for an adaptive run the most that it could."""
-    pairs = _checked_lineup(cases, adaptive, budget).pairs()
-    wordings = judge.config.pairwise.wordings
-    if adaptive:
-        questions = ((pair, wordings[0]) for pair in pairs)
-    else:
-        orders = (order for pair in pairs for order in (pair, pair.swapped()))
-        questions = ((order, wording) for order in orders for wording in wordings)
-    return judge.plan(islice((ask for each in questions for ask in _asks(judge, *each)), budget))
+    if not adaptive:
+        return judge.plan(round_robin_asks(judge, cases, budget))
+    pairs, wording = _checked_lineup(cases, adaptive, budget).pairs(), judge.wordings[0]
+    return judge.plan(islice((ask for p in pairs for ask in _asks(judge, p, wording)), budget))
+
+
+def round_robin_asks(
+    judge: Judge, cases: Iterable[Case], budget: int | None = None
+) -> Iterator[Ask]:
+    for pair in _checked_lineup(cases, False, budget).pairs():
+        for order, wording in product((pair, pair.swapped()), judge.config.pairwise.wordings):
+            yield from _asks(judge, order, wording)
 
 
 def _checked_lineup(cases: Iterable[Case], adaptive: bool, budget: int | None) -> Lineup:
