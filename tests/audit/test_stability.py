@@ -113,12 +113,8 @@ def test_the_assert_imports_nothing_heavy():
 
 def test_in_promptfoo(promptfoo, write, server):
     server.script = by_last_word
-    write(
-        "shim.py",
-        "from judgepack.promptfoo.paraphrases import report_paraphrases, stability\n"
-        "def afterAll(context, hook=None):\n    report_paraphrases(context)\n",
-    )
-    check = {"type": "python", "value": "file://shim.py:stability"}
+    check = {"type": "python", "value": "file://judgepack_asserts.py:stability"}
+    resident = {"type": "javascript", "value": "file://judgepack_asserts.cjs:stability"}
     tests = [
         {
             "vars": {"question": "It is Paris", "group": "g", "paraphrase_answers": '["Paris"]'},
@@ -126,12 +122,12 @@ def test_in_promptfoo(promptfoo, write, server):
         },
         {
             "vars": {"question": "B", "group": "h"},
-            "assert": [check | {"config": {"answers": ["(b)", "C"]}}],
+            "assert": [resident | {"config": {"answers": ["(b)", "C"]}}],
         },
         {"vars": {"question": "Surely Paris", "group": "g"}, "assert": [check]},
         {"vars": {"question": "C", "group": "h"}},
     ]
-    hooks = ["file://shim.py:afterAll"]
+    hooks = ["file://judgepack_asserts.py:afterAll"]
     config = {
         "prompts": ["{{question}}"],
         "providers": ["echo"],

@@ -3,5 +3,6 @@
 from judgepack.promptfoo.asserts import consistency, pairwise, rubric
 from judgepack.promptfoo.checking import check
 from judgepack.promptfoo.hook import afterAll
+from judgepack.promptfoo.paraphrases import stability
 
-__all__ = ["afterAll", "check", "consistency", "pairwise", "rubric"]
+__all__ = ["afterAll", "check", "consistency", "pairwise", "rubric", "stability"]

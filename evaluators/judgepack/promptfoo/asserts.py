@@ -12,7 +12,7 @@ from judgepack.promptfoo.call import BaselineOptions, Call, Options
 Assert = Callable[[Any, Mapping[str, Any]], dict[str, Any]]
 
 
-def _assert(judge: Callable[[Call], Result]) -> Assert:
+def as_assert(judge: Callable[[Call], Result]) -> Assert:
     @wraps(judge, assigned=("__name__", "__doc__"))
     def run(output: Any, context: Mapping[str, Any]) -> dict[str, Any]:
         try:
@@ -29,14 +29,14 @@ def _assert(judge: Callable[[Call], Result]) -> Assert:
     return run
 
 
-@_assert
+@as_assert
 def rubric(call: Call) -> Result:
     """Score the answer on every dimension of the rubric, in one request."""
     options = call.options(Options)
     return call.judge(options).score(call.case(options))
 
 
-@_assert
+@as_assert
 def pairwise(call: Call) -> Result:
     """Pass if the answer is at least as good as the baseline, judged in both orders."""
     from judgepack.consistency.baseline import against_baseline
@@ -44,7 +44,7 @@ def pairwise(call: Call) -> Result:
     return _with_baseline(call, against_baseline)
 
 
-@_assert
+@as_assert
 def consistency(call: Call) -> Result:
     """Pass if the preference between answer and baseline survives a swap and a rewording."""
     from judgepack.consistency.baseline import preference_consistency

@@ -12,10 +12,10 @@ from typing import Any
 from judgepack.core.case import Case
 from judgepack.core.config import Config, RubricChoice
 from judgepack.core.document import Document, Model
-from judgepack.files.promptfoo import FIELDS, case_from_vars
+from judgepack.files.promptfoo import FIELDS, case_from_vars, measurements
 from judgepack.judge.judge import Judge
 
-_SOURCE = "The assert's config"
+SOURCE = "The assert's config"
 
 
 class Options(RubricChoice):
@@ -43,33 +43,36 @@ class Call:
         self._context = context
         self.vars: Mapping[str, Any] = context.get("vars") or {}
 
+    @property
+    def folder(self) -> str | None:
+        """That of promptfoo's config."""
+        settings = (self._context.get("provider") or {}).get("config") or {}
+        return settings.get("basePath")
+
     def given_options(self) -> Any:
         # In the transform form there is no `config`, and a var stands in for it.
         return self._context.get("config") or self.vars.get("judgepack") or {}
 
     def options(self, kind: type[Model]) -> Model:
-        return Document(_SOURCE).validate(kind, self.given_options())
+        return Document(SOURCE).validate(kind, self.given_options())
 
     def case(self, options: Options) -> Case:
         prompt = self._context.get("prompt")
         names = {field: getattr(options, f"{field}_var") for field in FIELDS}
         text = prompt.get("label") if isinstance(prompt, Mapping) else prompt
         case = case_from_vars("" if self._output is None else self._output, text, self.vars, names)
-        response = self._context.get("providerResponse") or {}
-        recorded = {"latency_ms": response.get("latencyMs"), "cost": response.get("cost")}
         metadata = {**(self._test.get("metadata") or {}), **case.metadata}
-        metadata |= {name: value for name, value in recorded.items() if value is not None}
+        metadata |= measurements(self._context.get("providerResponse") or {})
         return case.model_copy(update={"metadata": metadata})
 
     def judge(self, options: Options, **overrides: Any) -> Judge:
         choice = {name: getattr(options, name) for name in RubricChoice.model_fields} | overrides
-        folder = ((self._context.get("provider") or {}).get("config") or {}).get("basePath")
         repeated = ((self._test.get("options") or {}).get("repeat") or 1) > 1
         judges = {} if kept_judges is None else kept_judges
-        key = json.dumps([folder, options.config, repeated, choice])
+        key = json.dumps([self.folder, options.config, repeated, choice])
         if key not in judges:
-            config = load_config(folder, options.config)
-            rubric = config.choose(choice, _SOURCE)
+            config = load_config(self.folder, options.config)
+            rubric = config.choose(choice, SOURCE)
             judges[key] = Judge(replace(config, rubric=rubric, refresh=config.refresh or repeated))
         return judges[key]
 

@@ -1,26 +1,68 @@
-"""The hook that ranks providers and prompts once promptfoo has finished."""
+"""The hook that reports on a whole run, which no single assert can see."""
 
 import sys
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
+from judgepack.core.config import Config
 from judgepack.core.errors import JudgepackError
+from judgepack.core.result import Usage
 from judgepack.core.text import printable
 from judgepack.files.promptfoo import cases_from_results
 from judgepack.judge.judge import Judge
 from judgepack.promptfoo.call import load_config
 
+if TYPE_CHECKING:
+    from judgepack.report.blocks import Report
+
+Results = Sequence[Mapping[str, Any]]
+
 
 # Under any other name promptfoo would call it for all four hooks, in a new process each time.
 def afterAll(context: Mapping[str, Any], hook: object = None) -> None:  # noqa: N802
-    """Print the leaderboard that `judgepack rank` gives for the results file."""
-    from judgepack.consistency.tournament import rank_cases
-    from judgepack.report.ranking import describe
+    """Print the leaderboard, the report on paraphrases and a cascade's drift, where they apply."""
     from judgepack.report.terminal import show
 
-    try:
-        judge = Judge(load_config((context.get("config") or {}).get("basePath")))
-        # promptfoo shows a hook's stderr and nothing else.
-        show(describe(rank_cases(judge, cases_from_results(context["results"]))), stderr=True)
-    except JudgepackError as error:
-        print(f"judgepack has no leaderboard: {printable(str(error))}", file=sys.stderr)
+    reports = {
+        "leaderboard": _leaderboard,
+        "paraphrase report": _paraphrases,
+        "drift report": _drift,
+    }
+    for subject, describe in reports.items():
+        # promptfoo shows only a hook's stderr, and one that raises costs the run its results.
+        try:
+            config = load_config((context.get("config") or {}).get("basePath"))
+            if report := describe(config, context["results"]):
+                show(report, stderr=True)
+        except JudgepackError as error:
+            print(f"judgepack has no {subject}: {printable(str(error))}", file=sys.stderr)
+
+
+def _leaderboard(config: Config, results: Results) -> "Report | None":
+    if len({row["promptIdx"] for row in results}) < 2:
+        return None
+    from judgepack.consistency.tournament import rank_cases
+    from judgepack.report.ranking import describe
+
+    return describe(rank_cases(Judge(config), cases_from_results(results)))
+
+
+def _paraphrases(config: Config, results: Results) -> "Report | None":
+    from judgepack.consistency.audit.live import audit_paraphrases
+    from judgepack.consistency.stability import judge_if_set
+    from judgepack.report.audit import describe_paraphrases
+
+    audit = audit_paraphrases(judge_if_set(config), cases_from_results(results))
+    return describe_paraphrases(audit) if audit else None
+
+
+def _drift(config: Config, results: Results) -> "Report | None":
+    from judgepack.report.blocks import Report
+
+    total = Usage()
+    for row in results:
+        for component in (row.get("gradingResult") or {}).get("componentResults") or ():
+            if ours := (component.get("metadata") or {}).get("judgepack"):
+                total.add(Usage(**ours["usage"]))
+    drift = total.spot_checks and Judge(config).drift(total)
+    return Report("Cascade", f"FAILED: {drift}", "bad") if drift else None

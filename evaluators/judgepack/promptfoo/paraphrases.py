@@ -1,16 +1,11 @@
 """Does the provider give the same answer when the question is put in other words?"""
 
-import sys
-from collections.abc import Mapping
 from typing import Any
 
-from judgepack.core.errors import JudgepackError
 from judgepack.core.result import Result
 from judgepack.core.rubric import Share
-from judgepack.core.text import printable
-from judgepack.files.promptfoo import cases_from_results
-from judgepack.promptfoo.asserts import _assert
-from judgepack.promptfoo.call import Call, Options, load_config
+from judgepack.promptfoo.asserts import as_assert
+from judgepack.promptfoo.call import Call, Options
 
 
 class StabilityOptions(Options):
@@ -20,7 +15,7 @@ class StabilityOptions(Options):
     threshold: Share = 1
 
 
-@_assert
+@as_assert
 def stability(call: Call) -> Result:
     """Pass if the answer says what the given answers to the question's paraphrases say."""
     from judgepack.consistency.stability import as_cases, same_answer
@@ -33,18 +28,3 @@ def stability(call: Call) -> Result:
     if result.error and others:
         return same_answer(call.judge(options, threshold=None), case, others, options.threshold)
     return result
-
-
-def report_paraphrases(context: Mapping[str, Any]) -> None:
-    """For the afterAll hook: compare the tests that share a `group` var. Silent without any."""
-    from judgepack.consistency.audit.live import audit_paraphrases
-    from judgepack.consistency.stability import judge_if_set
-    from judgepack.report.audit import describe_paraphrases
-    from judgepack.report.terminal import show
-
-    try:
-        judge = judge_if_set(load_config((context.get("config") or {}).get("basePath")))
-        if audit := audit_paraphrases(judge, cases_from_results(context["results"])):
-            show(describe_paraphrases(audit), stderr=True)
-    except JudgepackError as error:
-        print(f"judgepack cannot compare paraphrases: {printable(str(error))}", file=sys.stderr)

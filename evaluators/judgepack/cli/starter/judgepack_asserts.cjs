@@ -41,12 +41,13 @@ function ask(name, output, { prompt, vars, test, config, provider, providerRespo
   const self = (worker ??= start());
   clearTimeout(self.idle);
   hold(self, "ref");
+  const { cost, latencyMs, cached } = providerResponse ?? {};
   // The provider holds its API key, so only its folder is passed on.
   const context = {
     prompt, vars, config,
     test: { metadata: test?.metadata, options: { repeat: test?.options?.repeat } },
     provider: { config: { basePath: provider?.config?.basePath } },
-    providerResponse: { cost: providerResponse?.cost, latencyMs: providerResponse?.latencyMs },
+    providerResponse: { cost, latencyMs, cached },
   };
   return new Promise((resolve, reject) => {
     const id = self.next++;
