@@ -66,6 +66,7 @@ def test_passing_failures_are_retried(server, response):
         (failure(400, "The response was filtered", code="content_filter"), "content filter"),
         (failure(400, "Inappropriate content", code="data_inspection_failed"), "content filter"),
         (failure(403, "This model requires moderation. Your input was flagged"), "content filter"),
+        (failure(429, "Request too large for gpt on tokens per min"), "over your rate limit"),
         (completion("{", "content_filter"), "content filter"),
         (Response({"choices": [{"message": {"refusal": "I can't."}}]}), "refused"),
         (failure(200, "Bad request", code=400), "HTTP 400"),
@@ -184,6 +185,7 @@ def test_a_silently_truncated_prompt_is_an_error(server, context):
 def refusing(refusals):
     def script(request):
         sent = {*request.body, request.body.get("response_format", {}).get("type")}
+        sent |= {message["role"] for message in request.body["messages"]}
         return next((reply for name, reply in refusals.items() if name in sent), fair(request))
 
     return script
@@ -210,6 +212,14 @@ DIALECTS = {
     "Gemini": (
         {"response_format": gemini(400, 'Unknown name "response_format": Cannot find field.')},
         "format=text,max_tokens=900,temperature=0",
+    ),
+    "Gemini, on whole numbers in an enum": (
+        {"json_schema": gemini(400, "Invalid value at 'generation_config.response_schema.enum'")},
+        "format=json_object,max_tokens=900,temperature=0",
+    ),
+    "vLLM, with a template that has no system role": (
+        {"system": failure(400, "System role not supported")},
+        "format=json_schema,max_tokens=900,system=inline,temperature=0",
     ),
     "OpenRouter": (
         {

@@ -24,12 +24,17 @@ def _json_mode(body: Body) -> Body:
     return body | {"response_format": {"type": "json_object"}} if schema else body
 
 
+def _one_message(body: Body) -> Body:
+    content = "\n\n".join(message["content"] for message in body["messages"])
+    return body | {"messages": [{"role": "user", "content": content}]}
+
+
 def _newer_limit(body: Body) -> Body:
     return {"max_completion_tokens" if name == "max_tokens" else name: body[name] for name in body}
 
 
 _FORMAT = (
-    r"response.?format|json.?(schema|object|mode)|structured.output|grammar|handle the requested"
+    r"response.?format|schema|json.?(object|mode)|structured.output|grammar|handle the requested"
 )
 
 # Each change: the words that call for it, and what it does. The first that applies is made.
@@ -40,6 +45,10 @@ _CHANGES: dict[str, tuple[str, Callable[[Body], Body]]] = {
     "no logprobs": ("logprobs", _without("logprobs", "top_logprobs")),
     "no seed": (r"\bseed\b", _without("seed")),
     "no thinking": ("enable_thinking", lambda body: {"enable_thinking": False} | body),
+    "no system role": (
+        r"system.? (role|message)|support .system|developer instruction",
+        _one_message,
+    ),
     "json mode": (_FORMAT, _json_mode),
     "plain text": (_FORMAT, _without("response_format")),
 }
@@ -83,6 +92,8 @@ def describe_settings(body: Mapping[str, Any]) -> str:
         if name not in ("model", "messages", "response_format")
     }
     settings["format"] = _reply_format(body)
+    if len(body["messages"]) == 1:
+        settings["system"] = "inline"
     return ",".join(
         f"{name}={value:g}" if isinstance(value, float) else f"{name}={value}"
         for name, value in sorted(settings.items())

@@ -91,6 +91,8 @@ def _sort(
         return Failure("stop", f"The key was refused. {key_advice} ({said})")
     if no_credit or _SPENT.search(evidence) or (status == 402 and not wait):
         return Failure("stop", f"The quota is spent. Add credit, or use another service. ({said})")
+    if "request too large" in evidence.lower():  # A 429 that no wait can cure.
+        return Failure("fail", f"The case alone is over your rate limit. Shorten it. ({said})")
     if status in (402, 429):
         return Failure("throttle", f"Still throttled; set 'requests_per_minute'. ({said})", wait)
     if _OVERFLOW.search(evidence):
