@@ -61,7 +61,7 @@ def test_a_key_pasted_into_the_config_is_not_repeated(write, key):
 )
 def test_absurd_files_are_refused(write, text):
     write("judgepack.yaml", text)
-    with pytest.raises(InputError, match="limit|maximum nesting"):
+    with pytest.raises(InputError, match=r"limit|maximum nesting"):
         Config.load()
 
 

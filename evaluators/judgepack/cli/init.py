@@ -25,15 +25,18 @@ def init(
     ] = "default",
     as_json: options.Json = False,
 ) -> None:
-    """Write judgepack.yaml, the promptfoo shims and an example for each host."""
+    """Write judgepack.yaml, its schema, the shims and an example for each host."""
+    import json
     from textwrap import indent
 
+    from judgepack.core.editor_schema import editor_schema
     from judgepack.core.rubric_loader import BUILT_IN, built_in_names
 
     if rubric not in built_in_names():
         raise InputError(f"There is no built-in '{rubric}'. {suggest(rubric, built_in_names())}")
     files = {path.name: path.read_text("utf-8") for path in sorted(_STARTER.glob("*.*"))}
     files["judgepack.yaml"] += indent((BUILT_IN / f"{rubric}.yaml").read_text("utf-8"), "  ")
+    files["judgepack.schema.json"] = json.dumps(editor_schema(), indent=1) + "\n"
 
     written, kept = [], []
     for name, text in files.items():

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=judgepack.schema.json
 judge:
   # Any OpenAI-compatible endpoint. JUDGE_MODEL and JUDGE_BASE_URL override these two.
   # model: your-model
