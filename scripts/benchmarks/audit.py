@@ -1,7 +1,6 @@
 """Audit: how far label-free figures track accuracy on LLMBar, and time against size.
 
-Run with the project's Python, naming sections to run only those. `llmbar` reads the public data
-in ../shared/data.
+Name sections to run only those.
 """
 
 import os
@@ -19,10 +18,8 @@ from scipy.stats import spearmanr
 from judgepack.consistency.audit.verdicts import audit_verdicts
 from judgepack.files.verdicts import read_verdicts
 from judgepack.files.writing import write_rows
-
-ROOT = Path(__file__).resolve().parents[2]
-sys.path.append(str(ROOT / "tests"))
-from support.tournaments import as_verdicts, simulate  # noqa: E402
+from support.hosts import ROOT
+from support.tournaments import as_verdicts, simulate
 
 
 def llmbar():

@@ -1,9 +1,6 @@
 """The simulated coverage of calibration's intervals, as docs/calibration.md gives it."""
 
 import sys
-from pathlib import Path
-
-sys.path.insert(0, str(Path(__file__).parents[2] / "tests"))
 
 from support.ratings import STATISTICS, alarm_rate, coefficient_coverage, corrected_coverage
 

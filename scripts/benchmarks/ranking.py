@@ -1,9 +1,6 @@
 """Ranking: speed beside arena-rank, memory, interval coverage, and what stopping early saves.
 
-Run with the project's Python, naming sections to run only those. arena-rank pins its own numpy,
-so it is looked for in a separate environment:
-
-    uv venv .cache/bench && uv pip install --python .cache/bench/bin/python arena-rank==0.1.1
+Name sections to run only those.
 """
 
 import json
@@ -20,10 +17,8 @@ from scipy.special import expit, logit
 from judgepack.stats.bradley_terry import fit_strengths
 from judgepack.stats.clustered import clustered_uncertainty
 from judgepack.stats.games import Games
-
-ROOT = Path(__file__).resolve().parents[2]
-sys.path.append(str(ROOT / "tests"))
-from support.tournaments import as_verdicts, races, simulate  # noqa: E402
+from support.hosts import ROOT
+from support.tournaments import as_verdicts, races, simulate
 
 PEER_PYTHON = ROOT / ".cache/bench/bin/python"
 ROUNDS = 3

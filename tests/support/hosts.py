@@ -42,7 +42,7 @@ def run_quietly(command, folder, **environment):
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         encoding="utf-8",
-        timeout=900,
+        timeout=3600,
     )
 
 

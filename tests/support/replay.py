@@ -37,7 +37,7 @@ def replay(folder, subsets, sample=50, splits=1000):
         cut = choose_band([trials[item] for item in items[:sample]], defaults.tolerance)
         deciders = {
             item: "GPT-4"
-            if trials[item].confidence <= cut or picked(item, defaults.spot_check)
+            if trials[item].confidence <= cut or picked([item, seed], defaults.spot_check)
             else "ChatGPT"
             for item in items[sample:]
         }
