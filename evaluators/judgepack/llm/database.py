@@ -140,5 +140,6 @@ def _create_tables(connection: sqlite3.Connection) -> None:
     for table in _TABLES:
         connection.execute(f"CREATE TABLE {table}")
     connection.execute("CREATE INDEX attempts_by_key ON attempts (key)")
+    connection.execute("CREATE INDEX judgements_by_case ON judgements (case_id)")
     connection.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
     connection.execute(f"PRAGMA user_version = {FORMAT}")

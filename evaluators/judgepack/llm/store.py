@@ -96,6 +96,9 @@ class Store:
     ) -> str:
         """Returns an id that depends on the content alone, so every host gives the same one."""
         judgement = digest([result, keys], 12)
+        # A stored verdict should cost no write, with its wait for the disk.
+        if (latest := self._latest(case_id or judgement)) and latest["id"] == judgement:
+            return judgement
         with self.database.writing() as db:
             db.execute(
                 "INSERT OR REPLACE INTO judgements VALUES (?, ?, ?, ?, ?)",
@@ -105,13 +108,8 @@ class Store:
 
     def judgement(self, name: str) -> dict[str, Any] | None:
         """A judgement and all its attempts, by its own id or as the latest one of a case."""
-        found = self.database.rows(
-            "SELECT * FROM judgements WHERE ? IN (id, case_id) ORDER BY created DESC LIMIT 1",
-            [name],
-        )
-        if not found:
+        if (row := self._latest(name)) is None:
             return None
-        row = found[0]
         return {
             "judgement": row["id"],
             "id": row["case_id"] or None,
@@ -119,6 +117,10 @@ class Store:
             **json.loads(row["result"]),
             "attempts": [each for key in json.loads(row["keys"]) for each in self._attempts(key)],
         }
+
+    def _latest(self, name: str) -> sqlite3.Row | None:
+        query = "SELECT * FROM judgements WHERE id = ? OR case_id = ? ORDER BY created DESC LIMIT 1"
+        return next(iter(self.database.rows(query, [name, name])), None)
 
     def _attempts(self, key: str) -> list[dict[str, Any]]:
         attempts = []

@@ -54,7 +54,9 @@ class Call:
         return self._context.get("config") or self.vars.get("judgepack") or {}
 
     def options(self, kind: type[Model]) -> Model:
-        return Document(SOURCE).validate(kind, self.given_options())
+        given = self.given_options()
+        # Building a validator takes milliseconds, and most asserts have nothing to validate.
+        return Document(SOURCE).validate(kind, given) if given else kind.model_construct()
 
     def case(self, options: Options) -> Case:
         prompt = self._context.get("prompt")

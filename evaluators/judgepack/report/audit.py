@@ -151,7 +151,8 @@ def _cases(finding: Finding, answers: Answers, *, in_brief: int) -> Excerpts:
         firsts.setdefault(each.item, each)
     cases = list(firsts.values())[:_CASES_SHOWN]
     return Excerpts(
-        f"{FIGURES[finding.name].title}: {len(cases)} of {count(len(finding.evidence), 'case')}",
+        f"The cases behind '{FIGURES[finding.name].title.lower()}' "
+        f"({len(cases)} of {len(finding.evidence):,})",
         [(f"{each.item}: {each.detail}", _texts(each, answers)) for each in cases],
         in_brief=in_brief,
     )

@@ -26,7 +26,9 @@ def show(report: Report, *, stderr: bool = False) -> None:
         console.width = max(console.width, _PIPED_WIDTH)
     for block in brief(report):
         console.print(_text(block.title, "bold"))
-        console.print(_table(block) if isinstance(block, Table) else _notes(block))
+        with console.capture() as drawn:
+            console.print(_table(block) if isinstance(block, Table) else _notes(block))
+        console.file.writelines(f"{line.rstrip()}\n" for line in drawn.get().splitlines())
         if isinstance(block, Table) and block.note:
             console.print(_text(block.note, "dim"))
         console.print()
