@@ -51,12 +51,29 @@ def test_a_lenient_judge_is_found_live_and_recorded_alike(live, recorded):
     assert found["rubric"]["threshold"]["suggested"] == 0.875
     text = live(gold(lenient)).text
     assert "too lenient throughout" in text
-    assert "pass from 4.5, and not from 3.8" in text
+    assert "set `rubric.threshold` to 0.875. Then calibrate with --pass-mark 0.7," in text
 
 
 def test_a_raised_threshold_is_checked_against_the_old_pass_mark(live):
     found = live(gold(lenient), "--threshold", 0.875, "--pass-mark", 0.7, "--json").json["rubric"]
     assert found["false_pass_rate"]["value"] == found["false_fail_rate"]["value"] == 0
+
+
+def test_the_advice_on_a_gate_can_be_followed(live, write):
+    def gate(level):
+        tone = {"description": "Is polite.", "min": level}
+        write("judgepack.yaml", {"rubric": {"dimensions": {"tone": tone}}})
+
+    gate(4)
+    advice = "set `rubric.dimensions.tone.min` to 5. Then calibrate with --pass-mark tone=4,"
+    assert advice in live(gold(lenient)).text
+    gate(5)
+    found = live(gold(lenient), "--pass-mark", "tone=4", "--json").json
+    for each in found["dimensions"]["tone"], found["rubric"]:
+        assert each["false_pass_rate"]["value"] == each["false_fail_rate"]["value"] == 0
+    assert "Did you mean 'tone'?" in live(gold(), "--pass-mark", "ton=4").err
+    for mark in "tone=3.5", "7":
+        assert "write a share" in live(gold(), "--pass-mark", mark).err
 
 
 def test_a_faithful_judge_gets_no_advice(recorded):

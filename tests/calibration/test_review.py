@@ -79,8 +79,10 @@ def test_a_sheet_is_blind_and_holds_no_formula(cli, run):
     assert cli("review", run, "--out", "sheet.csv", "--json").json["cases"] == 10
     rows = list(csv.DictReader(Path("sheet.csv").read_text("utf-8-sig").splitlines(True)))
     assert list(rows[0]) == [
-        *("id", "input", "output", "human.tone", "human.语气", "review_note", "review_pick")
+        *("id", "input", "output", "human.tone", "human.语气"),
+        *("review_note", "review_pick", "review_guide"),
     ]
+    assert rows[0]["review_guide"] == "1 (worst) to 5 (best)\ntone: Is polite.\n语气: Is warm."
     assert Counter(row["review_pick"] for row in rows) == {"random": 5, "targeted": 5}
     assert all(row["output"].startswith("'=") for row in rows)
     cli("review", run, "--out", "sheet.xlsx")
@@ -104,7 +106,10 @@ def test_the_loop_closes(cli, write, server, run, sheet):
     assert cli(*teach, "--max-examples", 30).json["examples"] == 27
     assert Path("judgepack.yaml").read_bytes() == config
 
-    write("judgepack.yaml", {"rubric": {"examples": ["examples.yaml"], "dimensions": DIMENSIONS}})
+    own = {"input": "Hi", "output": "Go away.", "scores": {"tone": 1}}
+    write(
+        "judgepack.yaml", {"rubric": {"examples": [own, "examples.yaml"], "dimensions": DIMENSIONS}}
+    )
     server.requests.clear()
     after = cli("calibrate", sheet, "--json").json
     assert after["left_out"]["examples"] > 0
@@ -123,12 +128,69 @@ def test_examples_never_replace_a_users_file(cli, run):
 
 def test_labels_that_do_not_fit_are_refused(cli, write, run):
     cli("review", run, "--out", "sheet.csv")
-    rows = fill("sheet.csv", lambda judged: 44)
+    rows = fill("sheet.csv")
+    fill("sheet.csv", lambda judged: 44)
     assert "has 44 for tone" in cli("calibrate", "sheet.csv", "--run", run).err
     assert "has 44 for tone" in cli("review", run, "--labels", "sheet.csv").err
     write("stale.jsonl", [rows[0] | {"id": "001", "output": "An older answer."}])
     assert "does not hold the answer" in cli("calibrate", "stale.jsonl", "--run", run).err
     assert "--rubric" in cli("review", run, "--rubric", "default", "--out", "other.csv").err
+
+
+def test_a_workbook_explains_itself(cli, run):
+    cli("review", run, "--out", "sheet.xlsx")
+    cases, guide = openpyxl.load_workbook("sheet.xlsx")
+    assert [line for (line,) in guide.values][1:] == ["tone: Is polite.", "语气: Is warm."]
+    assert cases["C2"].alignment.wrap_text
+    assert cases.column_dimensions["C"].width > cases.column_dimensions["A"].width
+    assert cli("review", run, "--labels", "sheet.xlsx", "--json").json["cases"] == 10
+
+
+@pytest.mark.parametrize(
+    ("edit", "message"),
+    [
+        (lambda row: row.pop("review_pick"), "review_pick mark is gone"),
+        (lambda row: row.update(review_pick=""), "review_pick mark is gone"),
+        (lambda row: row.update({"human.tone": "fail"}), "is 'fail'. Type a number from 1 to 5"),
+        (lambda row: row.update({"human.tone": "Pass"}), "is 'Pass'. Type a number from 1 to 5"),
+        (lambda row: row.update({"human.tone": 0}), "has 0 for tone"),
+    ],
+)
+def test_a_damaged_sheet_is_refused_with_its_row(cli, run, edit, message):
+    cli("review", run, "--out", "sheet.xlsx")
+    rows = fill("sheet.xlsx")
+    for row in rows:
+        edit(row)
+    write_rows("sheet.xlsx", rows)
+    for command in ("calibrate", "--run", run), ("calibrate",), ("review", run, "--labels"):
+        done = cli(*command, "sheet.xlsx")
+        assert done.code == 2
+        assert "sheet.xlsx, row 2" in done.err
+        assert message in done.err
+
+
+def test_a_mistyped_header_is_named_and_fails_the_baseline(cli, run):
+    cli("review", run, "-n", 40, "--out", "sheet.csv")
+    rows = fill("sheet.csv")
+    calibrate = ("calibrate", "sheet.csv", "--run", run)
+    cli(*calibrate, "--save", "before.json")
+    write_rows("sheet.csv", [{k.replace("tone", "tnoe"): v for k, v in r.items()} for r in rows])
+    for command in calibrate, ("review", run, "--labels", "sheet.csv"):
+        assert "Did you mean 'tone'?" in cli(*command).text
+    done = cli(*calibrate, "--baseline", "before.json")
+    assert done.code == 3
+    assert "Incomplete: the baseline has tone" in done.text
+
+
+def test_a_weighted_sets_rate_is_not_given_as_traffics(cli, write, run):
+    cli("review", run, "-n", 40, "--out", "sheet.csv")
+    fill("sheet.csv")
+    text = cli("calibrate", "sheet.csv", "--run", run).text
+    assert "traffic" not in text
+    assert text.index("would people pass?") < text.index("Spearman") < text.index("Should fail")
+    rows = [r.values | {"metadata": {"sample_weight": r.line}} for r in read_rows(run)]
+    text = cli("calibrate", "sheet.csv", "--run", write("weighted.jsonl", rows)).text
+    assert "the test set's and not traffic's" in text
 
 
 def test_the_terminal_takes_corrections_and_resumes(cli, run, monkeypatch):

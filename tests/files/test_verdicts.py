@@ -63,3 +63,15 @@ def test_the_public_data_reads_unchanged(shared_data):
     for path in paths:
         expected = [Verdict(**json.loads(line)) for line in path.read_bytes().splitlines()]
         assert read_verdicts(path) == expected
+
+
+@pytest.mark.parametrize("command", ["rank", "audit"])
+def test_verdicts_given_as_cases_name_the_option(cli, write, command):
+    file = write("v.jsonl", [{"item": "q", "first": "a", "second": "b", "winner": "first"}])
+    assert f"--verdicts {file}" in cli(command, file).err
+
+
+def test_an_audit_of_verdicts_defines_its_figures(cli, write):
+    rows = [{"item": "q", "first": a, "second": b, "winner": "tie"} for a, b in ("xy", "yz", "xz")]
+    text = cli("audit", "--verdicts", write("v.jsonl", rows)).text
+    assert "Items that fit one ranking: On 100%" in text

@@ -46,7 +46,8 @@ def diff(cli, write):
         (run(), run(first=4, tone=1), 0, "undecided", -0.05),
         (run(), run(first=8, tone=1), 1, "worse", -0.1),
         (run(first=8, tone=1), run(), 0, "better", 0.1),
-        (run(), run(50), 0, "undecided", 0),
+        (run(), run(80), 0, "undecided", 0),
+        (run(), run(81), 3, "undecided", 0),
         (run(), [*run(39), error(39)], 0, "undecided", 0),
         (run(first=8, tone=1), run(30), 3, "undecided", 4 / 30),
         (run(), [*run(37), *map(error, range(37, 40))], 3, "undecided", 0),
@@ -58,6 +59,19 @@ def test_verdicts_and_exit_codes(diff, base, new, code, verdict, delta):
     assert (done.code, done.json["verdict"]) == (code, verdict)
     assert done.json["delta"]["value"] == pytest.approx(delta)
     assert diff(base, new).code == code
+
+
+def test_a_verdict_on_a_few_of_the_new_cases_must_be_allowed(diff):
+    assert "only 3 of the new run's 200 cases" in diff(run(3), run(200)).text
+    codes = [diff(run(3), run(200), "--max-missing", share).code for share in (0.98, 0.985)]
+    assert codes == [3, 0]
+
+
+def test_pass_rates_are_weighted_and_gates_explained(diff):
+    assert "pass rate went from 100.0% to 90.0%" in diff(run(), run(first=4, safety=1)).text
+    new = [row(0, safety=1, sample_weight=3), row(1, sample_weight=1)]
+    assert diff(run(2), new, "--json").json["pass_rate"] == {"base": 1, "new": 0.25}
+    assert "fails a gate scores 0" in diff(run(2), new).text
 
 
 def test_a_drop_that_the_mean_hides_is_found_in_its_dimension_or_stratum(diff):

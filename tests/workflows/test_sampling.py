@@ -256,3 +256,13 @@ def test_answer(golden):
     assert [(c.item, c.input, c.context, c.metadata["sample_weight"]) for c, _ in run] == [
         (case.metadata["id"], text, ("a|b",), 1) for case, text in zip(cases, AWKWARD, strict=True)
     ]
+
+
+def test_logs_without_a_known_answer_column_say_so(cli, write):
+    logs = write(
+        "logs.jsonl", [{"question": f"Why {n}?", "bot_reply": "So." * n} for n in range(3)]
+    )
+    assert "--column output=NAME. Other text columns: bot_reply." in cli("sample", logs).text
+    named = cli("sample", logs, "--column", "output=bot_reply").text
+    assert "No answer column" not in named
+    assert "empty answer 1" in named

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from judgepack.calibration.labels import NOTE, Judged, is_targeted, label, stray_label, wording
-from judgepack.calibration.series import require_scale
 from judgepack.core.case import Case
 from judgepack.core.document import MAX_BYTES, Document
 from judgepack.core.errors import InputError
@@ -33,9 +32,8 @@ class Disagreement(NamedTuple):
 
 def disagreements(labelled: Sequence[Judged], rubric: Rubric) -> list[Disagreement]:
     """Largest first. Among equals the targeted come first, which spares the random share."""
-    require_scale((result for _, result in labelled), rubric)
     if stray := stray_label((case for case, _ in labelled), rubric):
-        raise InputError(f"{stray[1]} Correct it in the labels.")
+        raise InputError(f"{stray} Correct it in the labels.")
     found = []
     for case, result in labelled:
         apart = {

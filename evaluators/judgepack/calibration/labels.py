@@ -6,18 +6,63 @@ from statistics import fmean
 import numpy as np
 
 from judgepack.core.case import Case
-from judgepack.core.errors import InputError
+from judgepack.core.errors import InputError, suggest
 from judgepack.core.result import Result
 from judgepack.core.rubric import Example, Rubric, fold
 from judgepack.core.text import digest
+from judgepack.files.cases import read_placed
+from judgepack.files.rows import Row
+from judgepack.files.scores import WORDS
+from judgepack.files.source import Source
 from judgepack.stats.games import Ints
 
 PICK = "review_pick"
 """The column in which a review marks each case as RANDOM or TARGETED."""
 RANDOM, TARGETED = "random", "targeted"
-NOTE = "review_note"
+NOTE, GUIDE = "review_note", "review_guide"
+OVERALL = "overall"
+"""What a label that names no dimension is read as."""
 
 Judged = tuple[Case, Result]
+
+
+def read_labels(file: Source, rubric: Rubric | None, *, need_output: bool = False) -> list[Case]:
+    """A review's sheet must still have its marks, and scores on this rubric's scale."""
+    cases = []
+    for row, case in read_placed(file, need_output=need_output):
+        if case.human and {fold(PICK), fold(NOTE), fold(GUIDE)} & set(map(fold, row.values)):
+            _check_reviewed(row, case, rubric)
+        cases.append(case)
+    return cases
+
+
+def _check_reviewed(row: Row, case: Case, rubric: Rubric | None) -> None:
+    if str(case.metadata.get(PICK)).strip().lower() not in (RANDOM, TARGETED):
+        raise row.error(
+            f"this sheet is from `review`, and its {PICK} mark is gone, so random cases cannot be "
+            f"told from targeted ones. Put the column back, with {RANDOM} or {TARGETED} in each "
+            "row: the same `review --out` command writes it again, under a new file name."
+        )
+    if rubric is None:
+        return
+    fix = f"Type a number from {rubric.scale.low} to {rubric.scale.high}."
+    # On a longer scale, `pass` would be read as 1: the worst score.
+    for name in rubric.dimensions if rubric.scale != (0, 1) else ():
+        if (word := str(row.get(f"human.{name}")).strip()).lower() in WORDS:
+            raise row.error(f"human.{name} is '{word}'. {fix}")
+    if stray := stray_label([case], rubric):
+        raise row.error(f"{stray} {fix}")
+
+
+def unmatched_labels(cases: Iterable[Case], scored: Sequence[str]) -> list[str]:
+    """A sentence on each label that the judge has no score for, such as a mistyped header."""
+    known = {OVERALL, *map(fold, scored)}
+    given = dict.fromkeys(name for case in cases for name in case.human)
+    return [
+        f"human.{name} is left out, as the judge scores no such thing. {suggest(name, scored)}"
+        for name in given
+        if fold(name) not in known
+    ]
 
 
 def wording(case: Case | Example) -> str:
@@ -91,8 +136,8 @@ def _same_answer(labelled: Case, judged: Case) -> bool:
     return all(ours is None or ours.split() == (theirs or "").split() for ours, theirs in texts)
 
 
-def stray_label(cases: Iterable[Case], rubric: Rubric) -> tuple[Case, str] | None:
-    """The first label that is off the rubric's scale, and a sentence about it."""
+def stray_label(cases: Iterable[Case], rubric: Rubric) -> str | None:
+    """A sentence about the first label that is off the rubric's scale."""
     low, high = rubric.scale
     names = {fold(name): name for name in rubric.dimensions}
     for case in cases:
@@ -100,5 +145,5 @@ def stray_label(cases: Iterable[Case], rubric: Rubric) -> tuple[Case, str] | Non
             for score in scores:
                 if name in names and not rubric.scale.holds(score):
                     fault = f"has {score:g} for {names[name]}, off the scale of {low} to {high}"
-                    return case, f"Case {case.id} {fault}."
+                    return f"Case {case.id} {fault}."
     return None

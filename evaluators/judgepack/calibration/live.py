@@ -4,14 +4,14 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
-from judgepack.calibration.labels import is_example, ratings
+from judgepack.calibration.labels import OVERALL, is_example, ratings
 from judgepack.calibration.scores import (
     ScoreCalibration,
     calibrate_scores,
     nothing_to_compare,
     set_aside,
 )
-from judgepack.calibration.series import OVERALL, PEOPLE, Reference, Terms, from_results
+from judgepack.calibration.series import PEOPLE, Reference, Terms, from_results
 from judgepack.calibration.verdicts import VerdictCalibration, calibrate_verdicts
 from judgepack.consistency.items import Pair
 from judgepack.core.case import Case

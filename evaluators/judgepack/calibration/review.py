@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
-from judgepack.calibration.labels import NOTE, PICK, RANDOM, TARGETED, Judged, is_example
+from judgepack.calibration.labels import GUIDE, NOTE, PICK, RANDOM, TARGETED, Judged, is_example
 from judgepack.calibration.series import require_scale
 from judgepack.core.case import Case
 from judgepack.core.errors import InputError
@@ -74,6 +74,13 @@ def _doubt(result: Result) -> tuple[float, float]:
     split = max((mark.votes[-1] - mark.votes[0] for mark in marks if mark.votes), default=0)
     scores = [mark.score for mark in marks] or [0]
     return split, max(scores) - min(scores)
+
+
+def sheet_rows(picks: Sequence[Pick], rubric: Rubric, guide: str) -> Iterator[dict[str, Any]]:
+    """Every row names the scale, and the first adds the guide."""
+    scale = f"{rubric.scale.low} (worst) to {rubric.scale.high} (best)"
+    for at, each in enumerate(picks):
+        yield blank_row(each, rubric) | {GUIDE: scale if at else f"{scale}\n{guide}"}
 
 
 def blank_row(chosen: Pick, rubric: Rubric) -> dict[str, Any]:

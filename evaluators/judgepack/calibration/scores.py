@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from judgepack.calibration.labels import is_example, is_targeted, items
+from judgepack.calibration.labels import is_example, is_targeted, items, unmatched_labels
 from judgepack.calibration.series import PEOPLE, WHOLE, Ledger, Series
 from judgepack.core.case import Case
 from judgepack.core.errors import InputError, JudgeError
@@ -78,6 +78,12 @@ class ScoreCalibration:
     def errors(self) -> list[tuple[str, str]]:
         return [(str(each.id), each.reason) for each in self.ledger.results if each.error]
 
+    @cached_property
+    def unmatched(self) -> list[str]:
+        if self.ledger.terms.against != PEOPLE:
+            return []
+        return unmatched_labels(self.ledger.cases, _dimension_names(self.ledger))
+
     @property
     def signatures(self) -> list[str]:
         return sorted({each.signature for each in self.ledger.results if each.dimensions})
@@ -102,7 +108,7 @@ class ScoreCalibration:
             "requests": self.usage.requests,
             "dimensions": dimensions,
             "rubric": whole,
-            "notes": self.ledger.notes,
+            "notes": [*self.unmatched, *self.ledger.notes],
             "signatures": self.signatures,
         }
 
@@ -158,7 +164,7 @@ def nothing_to_compare(cases: Sequence[Case], judged: Sequence[str], set_apart: 
 
 def _dimension_names(ledger: Ledger) -> list[str]:
     recorded = (case.judge.get(ledger.judge, {}) for case in ledger.cases)
-    scores = [list(each.dimensions) for each in ledger.results] or list(map(list, recorded))
+    scores = [list(each.marks) for each in ledger.results] or list(map(list, recorded))
     return list(dict.fromkeys(name for each in scores for name in each))
 
 

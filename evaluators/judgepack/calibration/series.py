@@ -4,11 +4,11 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
-from judgepack.calibration.labels import PICK, Judged, label, ratings, stray_label
+from judgepack.calibration.labels import OVERALL, Judged, label, ratings, stray_label
 from judgepack.core.case import Case
 from judgepack.core.errors import InputError, suggest
 from judgepack.core.result import Result
@@ -19,8 +19,6 @@ from judgepack.judge.voting import Opinion
 from judgepack.stats.games import Flags, Floats
 
 PEOPLE = "people"
-OVERALL = "overall"
-"""What a label that names no dimension is read as."""
 WHOLE = "whole rubric"
 """The rubric's score from 0 to 1, against the one that people's labels give."""
 
@@ -40,6 +38,23 @@ class Terms:
     """What people's score must reach, from 0 to 1. By default the rubric's threshold."""
     own_rubric: bool = True
     """False where none was chosen, so that its scale and gates say nothing of recorded scores."""
+    gates: Mapping[str, int] = field(default_factory=dict)
+    """People's `min` for these dimensions, where it is not the judge's."""
+
+    @cached_property
+    def peoples_rubric(self) -> Rubric:
+        changes: dict[str, Any] = {"dimensions": {n: {"min": at} for n, at in self.gates.items()}}
+        if self.pass_mark is not None:
+            changes["threshold"] = self.pass_mark
+        return Rubric.model_validate(self.rubric.edited(changes))
+
+    @property
+    def labelled_under(self) -> Rubric | None:
+        """The rubric, unless the labels are said to have a scale of their own."""
+        return self.rubric if self.scale in (None, self.rubric.scale) else None
+
+    def can_gate(self, name: str, scale: Scale | None) -> bool:
+        return self.own_rubric and name in self.rubric.dimensions and scale == self.rubric.scale
 
 
 @dataclass(frozen=True)
@@ -81,15 +96,12 @@ class Ledger:
 def from_results(judged: Sequence[Judged], terms: Terms) -> Ledger:
     cases, results = [case for case, _ in judged], [result for _, result in judged]
     rubric, notes = terms.rubric, []
-    require_scale(results, rubric)
     scores = [{name: mark.score for name, mark in each.marks.items()} for each in results]
     reference = Reference.of(cases, terms.against)
-    same = terms.scale in (None, rubric.scale) and not reference.is_column
+    same = terms.labelled_under is not None and not reference.is_column
     if same and (stray := stray_label(reference.cases, rubric)):
-        if PICK in stray[0].metadata:
-            raise InputError(f"{stray[1]} Correct it in the labels.")
         same = False
-        notes.append(f"{stray[1]} So only correlations are given.")
+        notes.append(f"{stray} So only correlations are given.")
     series = {
         name: _on_scale(each, name, rubric.scale, terms)
         if same and name in rubric.dimensions
@@ -101,7 +113,8 @@ def from_results(judged: Sequence[Judged], terms: Terms) -> Ledger:
         series[OVERALL] = _overall(overall, terms) if same else overall
     elif same:
         theirs = (
-            _score_by_labels(*each, rubric) for each in zip(reference.cases, results, strict=True)
+            _score_by_labels(*each, terms.peoples_rubric)
+            for each in zip(reference.cases, results, strict=True)
         )
         whole = Series(totals, _column(theirs)[:, None])
         series[WHOLE] = _on_scale(whole, WHOLE, Scale(0, 1), terms)
@@ -207,11 +220,10 @@ def _ends(columns: Iterable[Floats]) -> tuple[float, float]:
 
 
 def _on_scale(series: Series, name: str, scale: Scale, terms: Terms) -> Series:
-    rubric = terms.rubric
-    shares = [rubric.threshold, rubric.threshold if terms.pass_mark is None else terms.pass_mark]
-    gated = name in rubric.dimensions and rubric.dimensions[name].min is not None
-    if gated and terms.own_rubric and scale == rubric.scale:
-        shares = [rubric.bar(name)] * 2
+    shares = [
+        rubric.bar(name) if terms.can_gate(name, scale) else rubric.threshold
+        for rubric in (terms.rubric, terms.peoples_rubric)
+    ]
     judge, people = (round(scale.low + each * (scale.high - scale.low), 8) for each in shares)
     return replace(series, scale=scale, bars=(judge, people))
 

@@ -9,14 +9,14 @@ from typer import Option
 
 from judgepack.cli import options
 from judgepack.cli.shared import Delivery, judging, load_config, naming, progress, source
-from judgepack.core.errors import InputError
+from judgepack.core.errors import InputError, suggest
 from judgepack.files.source import Source
 
 if TYPE_CHECKING:
     from judgepack.calibration.saved import Calibration
     from judgepack.calibration.series import Terms
     from judgepack.core.config import Config
-    from judgepack.core.rubric import Scale
+    from judgepack.core.rubric import Rubric, Scale
 
 
 def calibrate(
@@ -46,8 +46,8 @@ def calibrate(
         float | None, Option(metavar="SHARE", min=0, max=1, help="In place of the rubric's.")
     ] = None,
     pass_mark: Annotated[
-        float | None,
-        Option(metavar="SHARE", min=0, max=1, help="People's threshold, if not the judge's."),
+        list[str] | None,
+        Option(metavar="SHARE", help="People's threshold, or as NAME=MIN their gate. Repeatable."),
     ] = None,
     save: Annotated[
         Path | None, Option(metavar="FILE", help="Keep this calibration as a baseline.")
@@ -89,7 +89,9 @@ def calibrate(
         _refuse("--cascade", **labelled, save=save, out=out)
     _refuse("labelled data, only with --cascade", pairwise=(pairwise and not cascade) or None)
     if verdicts:
-        _refuse("--verdicts", run=run, scale=scale, threshold=threshold, pass_mark=pass_mark)
+        _refuse(
+            "--verdicts", run=run, scale=scale, threshold=threshold, pass_mark=pass_mark or None
+        )
     elif judge_name or run:
         _refuse("recorded scores", wording=wording, run=judge_name and run)
     if verdicts or judge_name or run:
@@ -99,9 +101,9 @@ def calibrate(
         config, rubric, concurrency=concurrency, refresh=refresh, no_store=no_store
     )
     settings = replace(settings, rubric=settings.choose({"threshold": threshold}))
-    terms = Terms(
-        settings.rubric, PEOPLE if against == "human" else against, _scale(scale), pass_mark
-    )
+    share, gates = _pass_marks(pass_mark or [], settings.rubric)
+    against = PEOPLE if against == "human" else against
+    terms = Terms(settings.rubric, against, _scale(scale), share, gates=gates)
     files = [source(path, encoding, columns) for path in [cases, *(verdicts or ())] if path]
     inputs = [each for each in (*files, run, baseline, settings.path, settings.store) if each]
     delivery = Delivery(as_json, html, out, inputs, also=save)
@@ -126,7 +128,7 @@ def calibrate(
     delivery.finish(
         describe(found, drift),
         found.to_json() | ({"baseline": drift.to_json()} if drift else {}),
-        errors=bool(found.errors) and not run,
+        errors=bool((found.errors and not run) or (drift and drift.missing)),
         failed=bool(drift and drift.lowered),
     )
 
@@ -167,14 +169,15 @@ def _from_verdicts(
 def _from_scores(
     file: Source, judge: str | None, run: Path | None, terms: "Terms"
 ) -> "Calibration":
-    from judgepack.calibration.labels import attach
+    from judgepack.calibration.labels import attach, read_labels
     from judgepack.calibration.scores import calibrate_scores
-    from judgepack.calibration.series import from_recorded, from_results
-    from judgepack.files.cases import read_cases
+    from judgepack.calibration.series import from_recorded, from_results, require_scale
     from judgepack.files.runs import read_run
 
-    cases = list(read_cases(file, need_output=False))
     judged = list(read_run(run)) if run else []
+    with naming(Source(run) if run else file):
+        require_scale((result for _, result in judged), terms.rubric)
+    cases = read_labels(file, None if judge else terms.labelled_under)
     with naming(file):
         if judge:
             return calibrate_scores(from_recorded(cases, judge, terms))
@@ -184,10 +187,10 @@ def _from_scores(
 def _live(
     file: Source, settings: "Config", wording: str | None, terms: "Terms", dry_run: Delivery | None
 ) -> "Calibration":
+    from judgepack.calibration.labels import read_labels
     from judgepack.calibration.live import gold_set
-    from judgepack.files.cases import read_cases
 
-    cases = list(read_cases(file))
+    cases = read_labels(file, terms.labelled_under, need_output=True)
     with judging(settings) as judge, naming(file):
         gold = gold_set(judge, cases, terms, wording)
         if dry_run:
@@ -199,6 +202,26 @@ def _refuse(mode: str, **given: object) -> None:
     for name, value in given.items():
         if value is not None:
             raise InputError(f"--{name.replace('_', '-')} does not go with {mode}. Leave it out.")
+
+
+def _pass_marks(given: list[str], rubric: "Rubric") -> tuple[float | None, dict[str, int]]:
+    share, gates = None, {}
+    low, high = rubric.scale
+    for text in given:
+        name, _, mark = text.rpartition("=")
+        if name and name not in rubric.dimensions:
+            hint = suggest(name, rubric.dimensions)
+            raise InputError(f"--pass-mark {text}: no such dimension. {hint}")
+        if name and mark in map(str, range(low, high + 1)):
+            gates[name] = int(mark)
+        elif re.fullmatch(r"\d*\.?\d+", text) and float(text) <= 1:
+            share = float(text)
+        else:
+            raise InputError(
+                f"--pass-mark {text}: write a share from 0 to 1, or NAME=MIN with a whole number "
+                f"from {low} to {high}."
+            )
+    return share, gates
 
 
 def _scale(text: str | None) -> "Scale | Literal['different'] | None":

@@ -1,14 +1,14 @@
 """`judgepack review`."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
 from judgepack.cli import options
-from judgepack.cli.calibrate import naming
-from judgepack.cli.shared import Delivery, load_config, source
+from judgepack.cli.shared import Delivery, load_config, naming, source
 from judgepack.core.errors import InputError
 from judgepack.files.source import Source
 
@@ -49,11 +49,12 @@ def review(
 ) -> None:
     """Pick cases for a person to check, and take the labels back."""
     from judgepack.calibration.examples import disagreements, write_examples
-    from judgepack.calibration.labels import attach, is_targeted
-    from judgepack.calibration.review import blank_row, pick
-    from judgepack.files.cases import read_cases
+    from judgepack.calibration.labels import attach, is_targeted, read_labels, unmatched_labels
+    from judgepack.calibration.review import pick, sheet_rows
+    from judgepack.calibration.series import require_scale
     from judgepack.files.runs import read_run
-    from judgepack.report.review import describe_examples, describe_labels, describe_sheet
+    from judgepack.files.writing import write_rows
+    from judgepack.report.review import describe_examples, describe_labels, describe_sheet, guide
 
     if out and (labels or examples):
         raise InputError("--out writes a sheet, and --labels reads one back. Do one at a time.")
@@ -68,24 +69,30 @@ def review(
         with naming(Source(run)):
             picks = pick(judged, chosen, count, random_share, seed)
         if out:
-            delivery.rows(blank_row(each, chosen) for each in picks)
+            told = guide(chosen)
+            is_workbook = out.suffix.lower() == ".xlsx"
+            first = "See the Guide sheet." if is_workbook else "\n".join(told.lines)
+            write_rows(out, sheet_rows(picks, chosen, first), guide=[told.title, *told.lines])
             picked = {"cases": len(picks), "picks": {each.case.id: each.why for each in picks}}
             delivery.finish(describe_sheet(picks, chosen, run, out), picked)
         _in_terminal(picks, judged, chosen, file, resized=count is not None)
 
-    cases = list(read_cases(file, need_output=False))
+    with naming(Source(run)):
+        require_scale((result for _, result in judged), chosen)
+    cases = read_labels(file, chosen)
     with naming(file):
         labelled = [each for each in attach(judged, cases) if each[0].human]
         found = disagreements(labelled, chosen)
     at_random = sum(not is_targeted(case) for case, _ in labelled)
     summary: dict[str, Any] = {"cases": len(cases), "labelled": len(labelled), "random": at_random}
     summary["disagreements"] = [each.case.id for each in found]
+    summary["notes"] = unmatched_labels(cases, list(chosen.parts))
     if examples:
-        added = write_examples(examples, found[:max_examples], chosen)
-        delivery.finish(
-            describe_examples(added, examples, file.path), summary | {"examples": added}
-        )
-    delivery.finish(describe_labels(len(labelled), at_random, found, run, file.path), summary)
+        summary["examples"] = write_examples(examples, found[:max_examples], chosen)
+        report = describe_examples(summary["examples"], examples, file.path)
+    else:
+        report = describe_labels(len(labelled), at_random, found, run, file.path)
+    delivery.finish(replace(report, footer=summary["notes"]), summary)
 
 
 def _in_terminal(

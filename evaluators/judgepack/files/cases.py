@@ -22,6 +22,7 @@ from judgepack.files.verdicts import to_winner
 
 _METADATA = ("metadata", "additional_metadata", "additionalMetadata", "custom_column_key_values")
 _SUMMARIES = {"", "total", "totals", "sum", "average", "mean", "合计", "总计", "平均"}
+_OF_A_VERDICT = ("first", "second", "winner")
 _PREFERENCES = ["human", "人工", *names.VERDICT["winner"]]
 
 
@@ -90,6 +91,11 @@ def _from_rows(
         values = dict(columns.rename(row, saved))
         is_pair = "output" not in values and "output_a" in values and "output_b" in values
         if not is_pair and "output" not in values and need_output:
+            if all(names.matching(values, names.VERDICT[key]) for key in _OF_A_VERDICT):
+                raise source.error(
+                    "holds verdicts, and no answers. Give it to rank, audit or calibrate as "
+                    f"--verdicts {source.path}"
+                )
             raise row.lacks(source.columns.get("output", "output"), "output")
         if row.from_sheet and _is_summary(values):
             raise row.error("no question and no answer. If it holds totals or notes, remove it.")

@@ -23,8 +23,8 @@ _NO_SCORE = re.compile(
     r"|备注|理由|答案",
     re.IGNORECASE,
 )
-_WORDS = dict.fromkeys(("yes", "true", "pass", "是", "通过"), 1.0)
-_WORDS |= dict.fromkeys(("no", "false", "fail", "否", "不通过"), 0.0)
+WORDS = dict.fromkeys(("yes", "true", "pass", "是", "通过"), 1.0)
+WORDS |= dict.fromkeys(("no", "false", "fail", "否", "不通过"), 0.0)
 
 
 class _Column(NamedTuple):
@@ -76,7 +76,7 @@ def _numbers(name: str, value: Any, column: _Column) -> list[float] | None:
 
 def _score(value: Any) -> float | None:
     word = str(value).strip().lower()
-    return _WORDS[word] if word in _WORDS else to_number(value, small=True)
+    return WORDS[word] if word in WORDS else to_number(value, small=True)
 
 
 @lru_cache(maxsize=4096)

@@ -7,7 +7,7 @@ import math
 import os
 import shutil
 import tempfile
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -81,12 +81,22 @@ def _check_replaceable(path: Path, inputs: Inputs) -> None:
     path.open("rb+").close()
 
 
-def write_rows(path: str | Path, rows: Iterable[Mapping[str, Any]], *, inputs: Inputs = ()) -> None:
-    """Write in the format of the suffix. A bad path is refused before the first row is taken."""
+def write_rows(
+    path: str | Path,
+    rows: Iterable[Mapping[str, Any]],
+    *,
+    inputs: Inputs = (),
+    guide: Sequence[str] = (),
+) -> None:
+    """Write in the format of the suffix. A bad path is refused before the first row is taken.
+
+    A `guide` makes a workbook a form to fill in. Other formats have no place for it.
+    """
     check_path(path, for_rows=True)
     with replacing(path, inputs=inputs) as draft:
+        writers = _WRITERS | {".xlsx": partial(_write_xlsx, guide=guide)}
         try:
-            _WRITERS[draft.suffix.lower()](draft, map(_plain, rows))
+            writers[draft.suffix.lower()](draft, map(_plain, rows))
         except OverflowError as error:
             raise InputError(f"{path}: {error}. Write .csv or .jsonl instead.") from None
 
@@ -140,10 +150,13 @@ def _delimited_cell(value: Any) -> Any:
     return guard(value) if isinstance(value, str) else value
 
 
-def _write_xlsx(path: Path, rows: Rows) -> None:
+def _write_xlsx(path: Path, rows: Rows, guide: Sequence[str] = ()) -> None:
     from judgepack.files import xlsx
 
-    xlsx.write(path, _table(rows, path.parent))
+    if guide:
+        xlsx.write_form(path, list(_table(rows, path.parent)), guide)
+    else:
+        xlsx.write(path, _table(rows, path.parent))
 
 
 def _table(rows: Rows, folder: Path) -> Iterator[list[Any]]:

@@ -12,6 +12,8 @@ from typing import Any
 
 import openpyxl
 from openpyxl.cell import WriteOnlyCell
+from openpyxl.styles import Alignment
+from openpyxl.utils import get_column_letter
 from openpyxl.utils.escape import unescape
 
 from judgepack.files.source import Source
@@ -19,6 +21,9 @@ from judgepack.files.source import Source
 MAX_UNPACKED_BYTES = 1_000_000_000
 MAX_CELL = 32_767
 MAX_ROWS = 1_048_576
+
+_WIDEST = 60
+_WRAPPED = Alignment(wrap_text=True, vertical="top")
 
 # What a damaged archive, or the XML inside it, makes openpyxl raise.
 _DAMAGE = (zipfile.BadZipFile, zlib.error, LookupError, SyntaxError, TypeError, ValueError)
@@ -98,6 +103,31 @@ def write(path: Path, table: Iterable[Sequence[Any]]) -> None:
     finally:
         # Also after a failure: saving is what removes openpyxl's own temporary file.
         book.save(path)
+
+
+def write_form(path: Path, table: Sequence[Sequence[Any]], guide: Sequence[str]) -> None:
+    """A small table for a person to read and fill in, with the guide on a sheet of its own."""
+    book = openpyxl.Workbook(write_only=True)
+    sheets = {"Cases": table, "Guide": [[line] for line in guide]}
+    try:
+        for title, rows in sheets.items():
+            sheet = book.create_sheet(title)
+            sheet.freeze_panes = "A2"
+            for at, column in enumerate(zip(*rows, strict=True), 1):
+                # Bytes, as a Chinese character is wider than a letter.
+                longest = max(len(str(value or "").encode()) for value in column)
+                sheet.column_dimensions[get_column_letter(at)].width = min(longest + 2, _WIDEST)
+            for number, row in enumerate(rows, 1):
+                sheet.append([_wrapped(sheet, value, number) for value in row])
+    finally:
+        book.save(path)
+
+
+def _wrapped(sheet: Any, value: Any, row: int) -> Any:
+    cell = _cell(sheet, value, row)
+    cell = WriteOnlyCell(sheet, value) if cell is value else cell
+    cell.alignment = _WRAPPED
+    return cell
 
 
 def _cell(sheet: Any, value: Any, row: int) -> Any:

@@ -48,6 +48,10 @@ def describe(audit: Audit, limits: Sequence[Limit] = (), answers: Answers | None
                 "Brackets hold 95% intervals, clustered by item. A fault has its whole interval "
                 "past the rule of thumb.",
             ),
+            Notes(
+                "Figures that only describe",
+                [f"{FIGURES[f.name].title}: {_meaning(f)}" for f in audit.having("described")],
+            ),
             Intervals(
                 "Shares, with their intervals",
                 [(FIGURES[each.name].title, each.estimate) for each in shares],

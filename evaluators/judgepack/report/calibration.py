@@ -1,11 +1,14 @@
 """The report of `judgepack calibrate`, for scores."""
 
+import math
+import shlex
 from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
+from judgepack.calibration.labels import OVERALL
 from judgepack.calibration.scores import Agreement, ScoreCalibration
-from judgepack.calibration.series import OVERALL, PEOPLE, WHOLE
+from judgepack.calibration.series import PEOPLE, WHOLE
 from judgepack.core.case import Case
 from judgepack.core.estimate import Estimate
 from judgepack.core.result import Usage
@@ -23,6 +26,7 @@ from judgepack.report.blocks import (
     spending,
 )
 from judgepack.stats.agreement import varies
+from judgepack.workflows.strata import WEIGHT
 
 STRONG = 0.6
 MOST_EXCERPTS = 10
@@ -43,6 +47,19 @@ def describe(calibration: ScoreCalibration) -> Report:
         "Calibration",
         *_conclusion(calibration),
         [
+            Notes("Labels that were not used", calibration.unmatched),
+            estimates_table(
+                "What share of the whole run would people pass?",
+                rows,
+                {
+                    "judge_pass_rate": "The judge's rate",
+                    "labelled_pass_rate": "From the labels alone",
+                    "corrected_pass_rate": "Corrected",
+                },
+                "Corrected is the best estimate: the judge's rate, less the mistakes that the "
+                "labels show. It holds only if the labelled cases were drawn at random.",
+                {"judge_pass_rate": "Judged", "labelled_pass_rate": "Labelled"},
+            ),
             estimates_table(
                 f"Does the judge order cases as {against} {'do' if against == PEOPLE else 'does'}?",
                 rows,
@@ -60,19 +77,11 @@ def describe(calibration: ScoreCalibration) -> Report:
                 "Does it pass the same cases?",
                 {_at_bar(name, each): each.estimates for name, each in dimensions.items()},
                 {"false_pass_rate": "False passes", "false_fail_rate": "False fails"},
-                "The share of the cases that should fail and passed, and the reverse.",
+                "False passes are a share of the cases that should fail, and false fails of those "
+                "that should pass.",
+                {"false_pass_rate": "Should fail", "false_fail_rate": "Should pass"},
             ),
             _thresholds(dimensions),
-            estimates_table(
-                "What share of the whole run would people pass?",
-                rows,
-                {
-                    "judge_pass_rate": "The judge's rate",
-                    "labelled_pass_rate": "From the labels alone",
-                    "corrected_pass_rate": "Corrected",
-                },
-                "This holds only if the labelled cases were drawn at random.",
-            ),
             estimates_table(
                 "Do people agree among themselves?",
                 rows,
@@ -98,26 +107,32 @@ def describe(calibration: ScoreCalibration) -> Report:
 
 
 def estimates_table(
-    title: str, rows: Mapping[str, Mapping[str, Estimate]], headings: Mapping[str, str], note: str
+    title: str,
+    rows: Mapping[str, Mapping[str, Estimate]],
+    headings: Mapping[str, str],
+    note: str,
+    counts: Mapping[str, str] | None = None,
 ) -> Table:
-    """Without the rows and columns that would be empty."""
+    """Without the rows and columns that would be empty. `counts` names sizes that differ."""
     keys = [key for key in headings if any(key in each for each in rows.values())]
 
     def cell(estimates: Mapping[str, Estimate], key: str) -> str:
         spec = ".0%" if key.endswith(_SHARES) else ".2f"
         return interval(estimates[key], spec) if key in estimates else ""
 
-    def size(estimates: Mapping[str, Estimate]) -> str:
-        return " / ".join(
-            dict.fromkeys(f"{estimates[key].n:,}" for key in keys if key in estimates)
-        )
+    def sizes(estimates: Mapping[str, Estimate]) -> list[str]:
+        each = {key: f"{estimates[key].n:,}" for key in keys if key in estimates}
+        if counts:
+            return [each.get(key, "") for key in counts]
+        return [" / ".join(dict.fromkeys(each.values()))]
 
     body = [
-        [name, *(cell(each, key) for key in keys), size(each)]
+        [name, *(cell(each, key) for key in keys), *sizes(each)]
         for name, each in rows.items()
         if each.keys() & set(keys)
     ]
-    return Table(title, ["", *(headings[key] for key in keys), "n"], body, note)
+    last = counts.values() if counts else ["n"]
+    return Table(title, ["", *(headings[key] for key in keys), *last], body, note)
 
 
 def errors_block(errors: Sequence[tuple[str, str]]) -> Notes:
@@ -166,6 +181,10 @@ def _conclusion(calibration: ScoreCalibration) -> tuple[str, Tone]:
     whole = calibration.dimensions.get(WHOLE) or calibration.dimensions.get(OVERALL)
     if whole and (rate := whole.estimates.get("corrected_pass_rate")):
         text += f" People would pass {interval(rate, '.0%')} of the run."
+    has_rate = any("corrected_pass_rate" in e.estimates for e in calibration.dimensions.values())
+    if has_rate and len({str(case.metadata.get(WEIGHT)) for case in ledger.cases}) > 1:
+        text += f" Pass rates here are the test set's and not traffic's: they ignore {WEIGHT}."
+    text += "".join(f" {line}" for line in calibration.unmatched[:1])
     if leaning or kinds.keys() & {"undefined", "weak", "reversed"}:
         return text, "bad"
     return text, "good" if kinds.keys() == {"strong"} else "neutral"
@@ -201,6 +220,29 @@ def _advice(calibration: ScoreCalibration) -> Iterator[str]:
         for finding in _findings(each, calibration.ledger.terms.against):
             found.setdefault(finding, []).append(name)
     yield from (f"{some(names)}: {finding}" for finding, names in found.items())
+    for name in calibration.dimensions:
+        yield from _better_bar(calibration, name)
+
+
+def _better_bar(calibration: ScoreCalibration, name: str) -> Iterator[str]:
+    """A setting that the config accepts, and the option that leaves people's verdicts alone."""
+    terms, each = calibration.ledger.terms, calibration.dimensions[name]
+    found, scale, bars = each.threshold, each.series.scale, each.series.bars
+    if not (found and bars and found.held_out_kappa.above(max(0, found.current_kappa.value or 0))):
+        return
+    if terms.can_gate(name, scale):
+        level = math.ceil(found.suggested)
+        # Without a gate, a dimension counts only through the whole rubric's score.
+        idle = terms.rubric.dimensions[name].min is None and WHOLE in calibration.dimensions
+        if idle or level == math.ceil(found.current) or not terms.rubric.scale.holds(level):
+            return
+        setting, mark = f"dimensions.{name}.min` to {level}", f"{name}={math.ceil(bars[1])}"
+    else:
+        ours, theirs = map(scale.normalise if scale else float, (found.suggested, bars[1]))
+        setting, mark = f"threshold` to {min(1, max(0, ours)):.3g}", f"{theirs:g}"
+    # Labels of pass and fail have no scale, and follow no threshold.
+    keep = f" Then calibrate with --pass-mark {shlex.quote(mark)}, or people's bar moves too."
+    yield f"{name}: set `rubric.{setting}.{keep if scale else ''}"
 
 
 def _findings(each: Agreement, against: str) -> Iterator[str]:
@@ -219,9 +261,6 @@ def _findings(each: Agreement, against: str) -> Iterator[str]:
             f"{against} never scored above the middle of {scale.low} to {scale.high}. If their "
             "scale is another, give --scale different."
         )
-    found = each.threshold
-    if found and found.held_out_kappa.above(max(0, found.current_kappa.value or 0)):
-        yield f"let the judge pass from {found.suggested:.3g}, and not from {found.current:.3g}."
 
 
 def _thresholds(dimensions: Mapping[str, Agreement]) -> Table:

@@ -48,6 +48,7 @@ def describe(calibration: VerdictCalibration) -> Report:
                 rows,
                 {"accuracy": "Accuracy", "kappa": "Kappa"},
                 "Both orders count. A kappa of 0 is chance. Brackets hold 95% intervals.",
+                {"accuracy": "Verdicts", "kappa": "Usable"},
             ),
             Intervals(
                 "Accuracy", [(name, e["accuracy"]) for name, e in rows.items()], None, (0, 1)

@@ -42,7 +42,8 @@ def describe(diff: Diff) -> Report:
     more = f"--json lists all {len(groups):,}." if len(groups) > _MOST_ROWS else ""
     note = (
         "Scores run from 0 to 1. The overall interval holds at 95%. The others, strata included, "
-        "hold at 95% all together."
+        "hold at 95% all together. A case that fails a gate scores 0 overall, so the overall "
+        "score can be below every dimension."
     )
     critical = [
         (f"{case.id} fails {gate}", _texts(case, before, after, gate))
@@ -76,12 +77,11 @@ def _conclusion(diff: Diff) -> str:
         causes.insert(0, f"a critical gate ({count(len(critical), 'case')})")
     parts = [lead[diff.verdict] + (f" on {some(causes)}." if causes else ".")]
     if diff.incomplete:
-        lacking = (
-            f"Incomplete: {diff.missing:.1%} of cases are missing or have errors, "
-            f"and the limit is {diff.rules.max_missing:.1%}."
-        )
-        parts = [lacking if diff.compared else "Incomplete: no case could be compared."] + (
-            parts if causes else []
+        parts = [f"Incomplete: {_lacking(diff)}", *(parts if causes else [])]
+    if rates := diff.pass_rates:
+        weighted = ", weighted by traffic," if diff.runs.weighted else ""
+        parts.append(
+            f"The pass rate{weighted} went from {rates['base']:.1%} to {rates['new']:.1%}."
         )
     if (delta := diff.shifts[0].delta).n:
         parts.append(
@@ -93,6 +93,20 @@ def _conclusion(diff: Diff) -> str:
         outcomes = Counter(move.outcome for move in diff.moves)
         parts.append(f"Judged worse: {outcomes['worse']:,}. Judged better: {outcomes['better']:,}.")
     return " ".join(parts)
+
+
+def _lacking(diff: Diff) -> str:
+    if not diff.compared:
+        return "no case could be compared."
+    if diff.missing > diff.rules.max_missing:
+        return (
+            f"{diff.missing:.1%} of cases are missing or have errors, "
+            f"and the limit is {diff.rules.max_missing:.1%}."
+        )
+    return (
+        f"only {diff.compared:,} of the new run's {count(diff.new_cases, 'case')} could be "
+        "compared. Give a base run of the same tests, or raise --max-missing."
+    )
 
 
 def _table(title: str, shifts: list[Shift], note: str) -> Table:

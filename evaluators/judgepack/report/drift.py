@@ -37,10 +37,13 @@ def describe(found: Calibration, drift: Drift | None = None) -> Report:
     names = some(list(dict.fromkeys(each.dimension for each in lowered)))
     lead = f"Agreement has fallen on {names}." if lowered else "No clear fall from the baseline."
     if drift.missing:
-        lead += f" Saved but not compared: {some(drift.missing)}."
+        lead = (
+            f"Incomplete: the baseline has {some(drift.missing)}, which could not be compared. "
+            f"Restore the labels, or save a new baseline. {lead}"
+        )
     return replace(
         report,
         conclusion=f"{lead} {report.conclusion}",
-        tone="bad" if lowered else report.tone,
+        tone="bad" if lowered or drift.missing else report.tone,
         blocks=[table, *report.blocks],
     )

@@ -61,8 +61,8 @@ def describe_labels(
 
 def describe_examples(added: int, path: Path, labels: Path) -> Report:
     steps = [
-        f"Add `examples: [{path}]` to your rubric, or add the file to that list. "
-        "If the rubric has `examples` of its own, move them into the file.",
+        f"Add `- {path}` as one more entry of your rubric's `examples` list. "
+        f"If it has no such list, write `examples: [{path}]`.",
         f"Then see what changed: {_command('calibrate', labels)}",
     ]
     if not added:

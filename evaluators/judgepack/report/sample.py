@@ -22,8 +22,8 @@ def describe(sample: Sample) -> Report:
     return Report(
         "Sample",
         f"{count(cases, 'case')}{kept} from {count(sample.lines, 'request')}, "
-        f"of which {sample.distinct:,} are distinct.",
-        "good" if sample.coverage == 1 else "neutral",
+        f"of which {sample.distinct:,} are distinct.{_no_answers(sample)}",
+        "good" if sample.coverage == 1 and sample.answered else "neutral",
         [
             Table(
                 "Coverage",
@@ -35,6 +35,16 @@ def describe(sample: Sample) -> Report:
             Notes("Notes", list(_notes(sample))),
         ],
         [f"Seed {sample.design.seed}."],
+    )
+
+
+def _no_answers(sample: Sample) -> str:
+    if sample.answered:
+        return ""
+    found = f" Other text columns: {some(sample.other_texts, 12)}." if sample.other_texts else ""
+    return (
+        " No answer column was found, so new cases have no answers and empty ones were not "
+        f"looked for. If the logs have one, name it with --column output=NAME.{found}"
     )
 
 

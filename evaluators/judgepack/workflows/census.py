@@ -14,7 +14,7 @@ from judgepack.files.logs import LogReader
 from judgepack.files.redaction import PLACEHOLDER, Placeholders, Redactor
 from judgepack.files.rows import Row
 from judgepack.files.source import Source
-from judgepack.files.values import quoted
+from judgepack.files.values import flatten, quoted
 from judgepack.stats.games import Ints
 from judgepack.workflows import strata
 from judgepack.workflows.draw import Pool
@@ -53,6 +53,9 @@ class Census:
         self.names: list[str] = []
         self.traffic: list[int] = []
         self.skipped = 0
+        self.answered = False
+        self.other_texts: list[str] = []
+        """The first request's text fields that we have no name for."""
         self._by, self._marked, self._redactor, self._kept = by, edges, redactor, len(kept)
         self._unseen = {*by, *(name for name, _ in edges)}
         self._numbers: dict[str, int] = {}
@@ -78,6 +81,10 @@ class Census:
                 self._append(0, _NO_REQUEST, 0, 0)
                 continue
             self._add(fields, logs, lines=1)
+            self.answered |= fields["output"] is not None
+            self.other_texts = self.other_texts or [
+                name for name, value in flatten(fields["metadata"]) if isinstance(value, str)
+            ]
             if self._unseen and len(seen) < strata.MOST_STRATA:
                 seen.update(fields["metadata"])
             self._unseen -= {name for name in self._unseen if strata.value_of(fields, name)}

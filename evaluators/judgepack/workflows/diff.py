@@ -54,8 +54,30 @@ class Diff:
         return (len(self.errors) + len(pairing.removed)) / total
 
     @property
+    def new_cases(self) -> int:
+        return len(self.runs.pairs) + len(self.runs.pairing.added)
+
+    @property
+    def too_few(self) -> bool:
+        """Adding tests is normal, but a verdict on a minority is none on the new run."""
+        left_out = (self.new_cases - self.compared) / self.new_cases
+        return left_out > max(0.5, self.rules.max_missing)
+
+    @property
     def incomplete(self) -> bool:
-        return not self.compared or self.missing > self.rules.max_missing
+        return not self.compared or self.missing > self.rules.max_missing or self.too_few
+
+    @property
+    def pass_rates(self) -> dict[str, float] | None:
+        """Over the cases that both runs scored, weighted as the scores are."""
+        scored = [(pair.scored, pair.weight) for pair in self.runs.pairs if pair.scored]
+        if not scored:
+            return None
+        weights = [weight for _, weight in scored]
+        return {
+            run: fmean([results[side].passed for results, _ in scored], weights)
+            for side, run in enumerate(("base", "new"))
+        }
 
     @property
     def verdict(self) -> str:
@@ -89,6 +111,7 @@ class Diff:
         return self.shifts[0].to_json() | {
             "verdict": self.verdict,
             "compared": self.compared,
+            "pass_rate": self.pass_rates,
             "missing": len(self.runs.pairing.removed),
             "added": len(self.runs.pairing.added),
             "errors": len(self.errors),

@@ -53,6 +53,9 @@ class Sample:
     skipped: int
     """Lines with no input."""
     kept: int
+    answered: bool
+    """Whether any line has an answer. If none has, it may be in one of the `other_texts`."""
+    other_texts: list[str]
     rows: list[dict[str, Any]] = field(default_factory=list)
     weights: list[float] = field(default_factory=list)
     edges: Counter[str] = field(default_factory=Counter)
@@ -79,6 +82,7 @@ class Sample:
             "lines": self.lines,
             "duplicates": self.lines - self.distinct,
             "skipped": self.skipped,
+            "answered": self.answered,
             "coverage": self.coverage,
             "strata": [vars(stratum) for stratum in self.strata],
             "edge_cases": self.edges,
@@ -116,7 +120,8 @@ def sample_logs(
     names = [redactor.text(name, placeholders) for name in census.names]
     distinct = np.bincount(pool.strata[pool.counts > 0], minlength=len(names)).tolist()
     groups = [Stratum(*each) for each in zip(names, census.traffic, distinct, strict=True)]
-    sample = Sample(design, groups, census.skipped, len(kept))
+    others = [redactor.text(name, Placeholders()) for name in census.other_texts]
+    sample = Sample(design, groups, census.skipped, len(kept), census.answered, others)
     entries = {int(places[entry]): entry for entry in weights}
 
     def note(place: int) -> dict[str, Any]:

@@ -55,12 +55,13 @@ FIGURES = {
         most=0.05,
     ),
     "explained_rate": Figure(
-        "Items one utility explains",
-        "On {} of items, one number for each answer explains every verdict, ties included.",
+        "Items that fit one ranking",
+        "On {} of items, the answers can be given scores, one each, that agree with every "
+        "verdict, ties included.",
     ),
     "held_out_accuracy": Figure(
         "Held-out verdicts predicted",
-        "Strengths fitted on other items predict {} of wins, where chance gives 50%.",
+        "A ranking made from the other items predicts {} of wins, where chance gives 50%.",
     ),
     "score_conflict_rate": Figure(
         "Scores against verdicts",
