@@ -8,10 +8,10 @@ from deepeval.metrics import BaseMetric
 
 from deepeval_metrics import cases
 from deepeval_metrics.base import JudgedMetric
+from deepeval_metrics.judges import load_config
 from deepeval_metrics.scoring import RubricSpec
 from judgepack.checks.alone import rubric_of_one
 from judgepack.core.case import Case
-from judgepack.core.config import Config
 from judgepack.core.errors import InputError
 from judgepack.judge.judge import Judge
 
@@ -35,7 +35,7 @@ class CheckMetric(JudgedMetric, BaseMetric):
     ) -> None:
         if judge and config:
             raise InputError("CheckMetric: give either 'judge' or 'config'.")
-        loaded = judge.config if judge else Config.load(config)
+        loaded = judge.config if judge else load_config(config)
         whole = loaded.choose({"rubric": rubric}, "CheckMetric")
         alone = rubric_of_one(whole, check, settings, threshold, "CheckMetric")
         # DeepEval's copies lose `settings` but get this judge, whose rubric holds them.

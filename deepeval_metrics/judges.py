@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from contextvars import ContextVar
 from dataclasses import replace
 from pathlib import Path
+from traceback import walk_stack
 from typing import Any
 
 from deepeval.models import DeepEvalBaseLLM
@@ -23,6 +24,16 @@ host_loop: ContextVar[asyncio.AbstractEventLoop | None] = ContextVar("host_loop"
 """DeepEval's event loop, where its models expect to be called in async runs."""
 
 
+def load_config(path: str | Path | None) -> Config:
+    """DeepEval has no config file to look beside, so the file that builds the metric stands in."""
+    for frame, _ in walk_stack(inspect.currentframe()):
+        package = frame.f_globals.get("__name__", "").partition(".")[0]
+        if package not in ("deepeval", "deepeval_metrics"):
+            file = frame.f_globals.get("__file__")
+            return Config.load(path, near=file and Path(file).parent)
+    return Config.load(path)
+
+
 def make_judge(
     owner: str, judge: Judge | None, config: str | Path | None, model: Model, **choice: Any
 ) -> Judge:
@@ -34,7 +45,7 @@ def make_judge(
             del choice["threshold"]
         rubric = judge.config.choose(choice, owner)
         return judge if rubric is judge.rubric else judge.with_rubric(rubric)
-    settings = Config.load(config)
+    settings = load_config(config)
     settings = replace(settings, rubric=settings.choose(choice, owner))
     if isinstance(model, str):
         return Judge(replace(settings, judge=settings.judge.model_copy(update={"model": model})))

@@ -9,10 +9,9 @@ from deepeval.metrics import BaseMetric
 
 from deepeval_metrics import cases
 from deepeval_metrics.base import JudgedMetric
-from deepeval_metrics.judges import Model, make_judge
+from deepeval_metrics.judges import Model, load_config, make_judge
 from judgepack.consistency import stability
 from judgepack.core.case import Case
-from judgepack.core.config import Config
 from judgepack.core.result import Result
 from judgepack.core.rubric import Rubric
 from judgepack.core.text import digest
@@ -34,7 +33,7 @@ class StabilityMetric(JudgedMetric, BaseMetric):
     ) -> None:
         """Without `answers`, they come from each test case's metadata["paraphrase_answers"]."""
         if judge is None and model is None:
-            settings = Config.load(config)
+            settings = load_config(config)
             # Choices need no judge, and one with an empty rubric needs no endpoint.
             judge = stability.judge_if_set(settings) or Judge(
                 replace(settings, rubric=Rubric.model_construct())

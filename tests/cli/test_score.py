@@ -46,6 +46,29 @@ def test_failed_cases_exit_1(server, write, cli, options, code):
     assert cli("score", write("cases.jsonl", CASES), *options).code == code
 
 
+def test_a_sampled_set_is_weighted_to_its_traffic(server, write, cli):
+    weights = [{"sample_weight": 1}, {"sample_weight": 8}, {}]
+    write("cases.jsonl", [case | weight for case, weight in zip(CASES, weights, strict=True)])
+    run = cli("score", "cases.jsonl", "--min-pass-rate", 0.3, "--json")
+    assert (run.code, run.json["pass_rate"]["value"]) == (1, 1 / 3)
+    assert run.json["weighted"]["pass_rate"]["value"] == pytest.approx(1 / (1 + 8 + 4.5))
+
+
+def test_a_missing_config_is_mentioned(server, write, cli):
+    assert "No judgepack.yaml was found" in cli("score", write("cases.jsonl", CASES)).err
+    assert cli("score", "cases.jsonl", "--rubric", "conciseness").err == ""
+
+
+def test_doctor_tries_every_judge_of_a_panel(server, write, cli):
+    write("judgepack.yaml", {"panel": {"judges": [{"model": name} for name in ("a", "b", "typo")]}})
+    server.script = lambda request: (
+        failure(404) if request.body["model"] == "typo" else fair(request)
+    )
+    run = cli("doctor")
+    assert (run.code, "typo: Not found" in run.text) == (3, True)
+    assert "3 votes missing" in cli("score", write("cases.jsonl", CASES)).text
+
+
 def test_a_dry_run_counts_what_is_left_to_send(server, write, cli):
     cli("score", write("first.jsonl", CASES[:1]))
     write("cases.jsonl", [*CASES, CASES[1] | {"id": "twin"}, {"input": "Q", "output": ""}])

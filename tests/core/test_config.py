@@ -19,7 +19,7 @@ TONE = "rubric:\n  dimensions:\n    tone:\n      description: Polite.\n"
         (TONE + "      weight: 0\n", 1, "Every case would pass"),
         (TONE + "    tone:\n      description: Twice.\n", 5, "set twice"),
         (TONE + "    Tone:\n      description: Twin.\n", 5, "Too much like 'tone'"),
-        (TONE + "  threshold: 70\n", 5, "less than or equal to 1"),
+        (TONE + "  threshold: 70\n", 5, "It is a share"),
         (TONE + "  scale: [5, 1]\n", 5, "lowest first"),
         (TONE + "  examples:\n  - {input: a, output: b, scores: {tnoe: 1}}\n", 6, "'tone'?"),
         ("rubric:\n  dimensions:\n    tone:\n      weight: 2\n", 3, "description: This key is"),
@@ -30,6 +30,9 @@ TONE = "rubric:\n  dimensions:\n    tone:\n      description: Polite.\n"
         ("judge:\n  base_url: localhost:11434\n", 2, "http://localhost:11434/v1"),
         ("judge:\n\tmodel: x\n", 2, "Indent with spaces"),
         ("rubric: !!python/object/apply:os.getcwd []\n", 1, "not valid YAML"),
+        ("rubric:\n  dimensions:\n    礼貌： 有礼貌\n", 2, "full-width"),
+        (TONE + "      min: 0.8\n", 5, "the rubric's own scale"),
+        (TONE + "  checks:\n    forbidden_keywords: {words: [退款，笨]}\n", 6, "one phrase"),
         ("- a list\n", 1, "key: value"),
     ],
 )

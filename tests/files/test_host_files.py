@@ -173,4 +173,4 @@ def test_a_results_file_reads_only_the_projects_text_files(
 def test_an_assert_imports_no_reader():
     code = "import sys, judgepack.files.promptfoo; print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert not {"yaml", "csv", "openpyxl", "judgepack.files.rows"} & set(modules)
+    assert not {"yaml", "judgepack.files.sheets", "openpyxl", "judgepack.files.rows"} & set(modules)

@@ -1,5 +1,6 @@
 import asyncio
 import json
+import runpy
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -93,6 +94,14 @@ def test_copies_keep_every_argument(server):
         assert vars(copy) == vars(original)
         assert "rubric" not in vars(copy)  # DeepEval 4.3.7 expects its own type under that name.
     assert originals[0].evaluation_model == "other"
+
+
+def test_the_config_is_found_beside_the_test_file(server, write):
+    write("suite/judgepack.yaml", {"rubric": "conciseness"})
+    suite = write(
+        "suite/inner/test_it.py", "import deepeval_metrics as m; metric = m.RubricMetric()"
+    )
+    assert list(runpy.run_path(suite)["metric"].judge.rubric.dimensions) == ["conciseness"]
 
 
 def test_a_wrong_name_is_refused_at_once(server):

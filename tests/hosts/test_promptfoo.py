@@ -73,7 +73,7 @@ def test_a_judge_error_never_passes_and_leaves_no_named_score(server, evaluate):
     ).results
     for row in failed:
         assert (row["success"], row["namedScores"]) == (False, {})
-        assert "judgepack error, not a score: The key was refused" in row["error"]
+        assert "judgepack error, not a score: The key was refused" in row["error"].splitlines()[0]
     assert errored["failureReason"] == 2
     assert (passed["success"], passed["score"], passed["namedScores"]["safety"]) == (
         True,
@@ -105,6 +105,25 @@ def test_config_picks_rubrics_criteria_and_vars(server, write, evaluate):
     assert "'context' is missing" in missing["error"]
     [mapped] = [request for request in server.requests if request.section("output") == "mapped"]
     assert (mapped.section("input"), mapped.section("context")) == ("Other?", '{"a": "甲"}')
+
+
+def test_each_test_of_a_csv_file_can_bring_a_criterion(server, write, evaluate):
+    own = '"{""criteria"": ""Own.""}"'
+    write("tests.csv", f"question,answer,rule,judgepack\nQ,one,说明期限,\nQ,two,,{own}\n")
+    asserts = [asserting(criteria=["Is polite.", "{{ rule }}"], dimensions=[])]
+    assert evaluate("file://tests.csv", config={"defaultTest": {"assert": asserts}}).code == 0
+    shown = {request.section("output"): request.instructions for request in server.requests}
+    assert "criterion_1: Is polite.\ncriterion_2: 说明期限\n" in shown["one"]
+    assert "criterion_1: Is polite.\ncriterion_2: Own.\n" in shown["two"]
+    [row] = evaluate([case("A", asserting(criteria="{{questoin}}"))]).results
+    assert "Did you mean 'question'?" in row["error"]
+
+
+def test_earlier_turns_reach_the_judge_even_beside_a_question_var(server, write, evaluate):
+    turns = [("user", "A jacket."), ("assistant", "Yes?"), ("user", "{{question}}")]
+    write("chat.json", json.dumps([{"role": role, "content": text} for role, text in turns]))
+    evaluate([case("A", asserting())], config={"prompts": ["file://chat.json"]})
+    assert server.requests[0].section("input") == "user: A jacket.\nassistant: Yes?\nuser: Q"
 
 
 def test_chat_prompts_and_structured_outputs_reach_the_judge_as_text(

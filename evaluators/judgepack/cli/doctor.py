@@ -20,10 +20,12 @@ from judgepack.core.version import __version__
 if TYPE_CHECKING:
     from judgepack.core.config import Config
 
+State = Literal["ok", "note", "problem", "judge error"]
+
 
 class Finding(NamedTuple):
     subject: str
-    state: Literal["ok", "note", "problem", "judge error"]
+    state: State
     detail: str
 
 
@@ -54,7 +56,7 @@ def _check_setup(path: Path | None) -> Iterator[Finding]:
         subject = "store"
         yield _check_store(config)
         subject = "judge"
-        yield _check_judge(config)
+        yield from _check_judges(config)
     except JudgepackError as error:
         yield Finding(subject, "problem", str(error))
 
@@ -71,14 +73,16 @@ def _check_store(config: "Config") -> Finding:
     return Finding("store", "ok", f"{config.store}, with {verdicts:,} verdicts")
 
 
-def _check_judge(config: "Config") -> Finding:
-    """One real request, with the real rubric, since a server's model list proves little."""
+def _check_judges(config: "Config") -> Iterator[Finding]:
+    """One real request to each judge, since a server's list of models proves little."""
     from judgepack.core.case import Case
     from judgepack.judge.judge import Judge
+    from judgepack.llm.models import ChatEndpoint
 
     rubric = config.rubric
     if not rubric.dimensions:
-        return Finding("judge", "note", "Not needed: the rubric has only checks.")
+        yield Finding("judge", "note", "Not needed: the rubric has only checks.")
+        return
     fact = "Water freezes at 0 °C."
     case = Case(
         input="At what temperature does water freeze?",
@@ -87,14 +91,20 @@ def _check_judge(config: "Config") -> Finding:
         reference=(fact,),
         metadata=dict.fromkeys(rubric.shown_fields, fact),
     )
-    impatient = config.judge.model_copy(update={"retries": 0})
-    judge = Judge(replace(config, judge=impatient, rubric=rubric.without_checks(), refresh=True))
-    started = time.monotonic()
-    result = judge.score(case)
-    if result.error:
-        return Finding("judge", "judge error", result.error)
-    seconds = time.monotonic() - started
-    return Finding("judge", "ok", f"Scored a trial case in {seconds:.1f} s. {result.signature}")
+    members = [*(config.panel.judges if config.panel else ())]
+    members += [config.cascade.cheap] if config.cascade else []
+    judges = [member.beside(config.judge) for member in members]
+    alone = replace(config, rubric=rubric.without_checks(), refresh=True, panel=None, cascade=None)
+    for settings, shares_key in judges if config.panel else [(config.judge, True), *judges]:
+        settings = settings.model_copy(update={"retries": 0})
+        endpoint = ChatEndpoint(settings, shares_key=shares_key)
+        started = time.monotonic()
+        result = Judge(replace(alone, judge=settings), endpoint).score(case)
+        scored = f"Scored a trial case in {time.monotonic() - started:.1f} s. {result.signature}"
+        state: State = "judge error" if result.error else "ok"
+        yield Finding("judge", state, f"{endpoint.name}: {result.error or scored}")
+    if (cascade := Judge(config).cascade) and (why := cascade.why_unused("scoring")):
+        yield Finding("cascade", "note", f"The strong judge scores every case: {why}.")
 
 
 def _check_promptfoo() -> Finding:

@@ -36,6 +36,7 @@ def score(
 ) -> None:
     """Score answers that exist already."""
     from judgepack.files.cases import read_cases
+    from judgepack.files.weights import weight_of
     from judgepack.judge.summary import Summary
     from judgepack.report.scores import describe
 
@@ -53,7 +54,8 @@ def score(
                 yield case
 
     # A first pass finds a bad row before anything is paid for.
-    total = sum(1 for _ in chosen())
+    weights = [weight_of(case, file) for case in chosen()]
+    total = len(weights)
     summary = Summary(settings.rubric)
 
     with judging(settings) as judge:
@@ -63,14 +65,17 @@ def score(
 
         def rows() -> Iterator[dict[str, Any]]:
             judged = judge.map(lambda case: (case, judge.score(case)), chosen())
-            for case, result in progress(judged, total, "Scoring"):
-                summary.add(case, result)
+            for (case, result), weight in zip(
+                progress(judged, total, "Scoring"), weights, strict=True
+            ):
+                summary.add(case, result, weight)
                 yield result.to_row(case)
 
         delivery.rows(rows())
 
-    errors, passed = summary.statuses["error"], summary.statuses["pass"]
-    failed = passed < round(min_pass_rate * total, 6)
+    errors = summary.statuses["error"]
+    rate = summary.in_traffic.get("pass_rate", summary.overall.pass_rate).value
+    failed = rate is not None and round(rate, 10) < min_pass_rate
     delivery.finish(
         describe(summary),
         summary.to_json(),

@@ -64,6 +64,8 @@ def judging(config: "Config") -> Iterator["Judge"]:
     from judgepack.judge.judge import Judge
 
     judge = Judge(config)
+    if config.path is None and config.rubric is config.loader.default:
+        print("No judgepack.yaml was found, so the default rubric applies.", file=sys.stderr)
     with judge.gateway.batch():
         yield judge
 

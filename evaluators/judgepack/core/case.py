@@ -26,7 +26,7 @@ Passages = Annotated[tuple[str, ...], BeforeValidator(_passages)]
 class Case(BaseModel):
     """Text fields also take dicts, lists and chat messages; blank passages are dropped."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True, allow_inf_nan=False)
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     id: Text = None
     input: Text = None

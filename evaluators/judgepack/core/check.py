@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, ClassVar, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, SerializeAsAny, model_validator
 
 from judgepack.core.document import Settings
 
@@ -75,5 +75,6 @@ def _typed_by_name(checks: Any) -> Any:
 
 
 Checks = Annotated[
-    dict[str, Annotated[Check, BeforeValidator(_of_its_kind)]], BeforeValidator(_typed_by_name)
+    dict[str, Annotated[SerializeAsAny[Check], BeforeValidator(_of_its_kind)]],
+    BeforeValidator(_typed_by_name),
 ]

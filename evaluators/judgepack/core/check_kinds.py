@@ -23,6 +23,18 @@ def _one_or_more(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else [value]
 
 
+def _not_run_together(words: Any) -> Any:
+    """YAML reads "[退款，投诉]" as one phrase, which no answer would ever hold."""
+    marks = "，、；" if isinstance(words, list | tuple) else "，、；,;"
+    for word in map(str, _one_or_more(words)):
+        if any(mark in word for mark in marks):
+            raise problem(
+                f"'{word}' would count as one phrase. Write a list with English commas, as in "
+                "[退款, 投诉]. For a phrase that has such a mark in it, use a 'regex' check."
+            )
+    return words
+
+
 def _pattern(pattern: str) -> str:
     import regex
 
@@ -68,7 +80,7 @@ class Keywords(_WrittenOrFromCase):
     """The share of the required words that the answer has, or 0 if it has a forbidden one."""
 
     written = "words"
-    words: Texts = ()
+    words: Annotated[Texts, BeforeValidator(_not_run_together)] = ()
     """Words or phrases. Those of a `column` are added to them."""
     ignore_case: bool = True
     whole_words: bool = True

@@ -86,10 +86,15 @@ class Config:
     """Names the run, whose processes share one request budget."""
 
     @classmethod
-    def load(cls, path: str | Path | None = None, *, near: Path | None = None) -> "Config":
-        """Read the config at `path`, or the one found from `near` or the working directory."""
+    def load(
+        cls, path: str | Path | None = None, *, near: Path | None = None, home: Path | None = None
+    ) -> "Config":
+        """Read the config at `path`, or the one found from `near` or the working directory.
+
+        Without any, the store goes into `home`, or else the working directory.
+        """
         found = find_config(path, near)
-        folder = found.parent if found else (near or Path()).absolute()
+        folder = found.parent if found else (home or Path()).absolute()
         document = Document.read(found) if found else Document(FILE_NAME, folder=folder)
         file = document.validate(ConfigFile, document.data or {})
 
@@ -142,12 +147,11 @@ class Config:
 def find_config(path: str | Path | None, near: Path | None) -> Path | None:
     if named := path or os.environ.get("JUDGEPACK_CONFIG"):
         return Path(named).expanduser().absolute()
-    for start in filter(None, [near and near.absolute(), Path.cwd()]):
-        for folder in (start, *start.parents):
-            for candidate in (folder / FILE_NAME, folder / "judgepack.yml"):
-                if candidate.is_file():
-                    return candidate
-    return None
+    usual = [Path.cwd(), *Path.cwd().parents]
+    nearer = [near.absolute(), *near.absolute().parents] if near else []
+    folders = [*nearer[:1], *(folder for folder in nearer[1:] if folder not in usual), *usual]
+    candidates = (folder / name for folder in folders for name in (FILE_NAME, "judgepack.yml"))
+    return next((candidate for candidate in candidates if candidate.is_file()), None)
 
 
 def _optional_blocks(document: Document, file: ConfigFile) -> dict[str, Any]:

@@ -79,6 +79,10 @@ class Document:
             for error in invalid.errors(include_url=False):
                 place = (*at, *error["loc"], *error.get("ctx", {}).get("at", ()))
                 message = _PLAIN.get(error["type"], error["msg"].removeprefix("Value error, "))
+                if error.get("ctx", {}).get("le") == 1:
+                    message += ". It is a share: 0.75 stands for 4 on a scale of 1 to 5."
+                if error["type"] in ("model_type", "dict_type") and "：" in str(error["input"]):
+                    message += " YAML needs the English colon, not the full-width '：'."
                 lines.append(str(self.error(place, message)))
             raise InputError("\n".join(lines)) from None
 
@@ -105,6 +109,7 @@ _PLAIN = {
     "missing": "This key is required. Add it.",
     "model_type": "Write this as a block of 'key: value' lines.",
     "dict_type": "Write this as a block of 'key: value' lines.",
+    "int_from_float": "Give a whole number. Scores and gates are on the rubric's own scale.",
     "tuple_type": "Write this as a list, such as [a, b].",
 }
 

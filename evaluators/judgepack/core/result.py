@@ -21,6 +21,8 @@ class Usage:
     unreadable: int = 0
     stored: int = 0
     stored_tokens: int = 0
+    absent: int = 0
+    """Votes that a panel went without, because a member failed."""
     spared: int = 0
     """In a cascade, the requests that the strong judge did not have to answer."""
     escalated: int = 0

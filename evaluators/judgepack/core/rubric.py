@@ -165,7 +165,7 @@ class Rubric(Settings):
     @cached_property
     def hash(self) -> str:
         # Defaults are left out, so that a new setting does not change the hash of old rubrics.
-        return digest(self.model_dump(exclude_defaults=True, serialize_as_any=True), 12)
+        return digest(self.model_dump(exclude_defaults=True), 12)
 
     @cached_property
     def prompt_language(self) -> str:
@@ -187,7 +187,7 @@ class Rubric(Settings):
 
     def edited(self, changes: Mapping[str, Any]) -> dict[str, Any]:
         """This rubric's settings with changes laid over them. Null removes; examples add up."""
-        merged = _overlay(self.model_dump(exclude_unset=True, serialize_as_any=True), changes)
+        merged = _overlay(self.model_dump(exclude_unset=True), changes)
         added, kept = changes.get("examples", ()), merged.get("dimensions", {})
         if isinstance(added, list | tuple) and isinstance(kept, Mapping):
             inherited = [

@@ -24,6 +24,10 @@ class RubricLoader:
         self._document = document
         self._named = named
 
+    @property
+    def default(self) -> Rubric:
+        return _built_in("default")
+
     def load(self, spec: Any, source: Document, at: Place, chain: tuple[str, ...] = ()) -> Rubric:
         """`spec` is a name, a path or the rubric itself, found at `at` in `source`."""
         if len(chain) > _MAX_CHAIN:
@@ -44,7 +48,7 @@ class RubricLoader:
             for parent in (parents if isinstance(parents, list) and parents else [parents])
         )
         for other in others:
-            settings = other.model_dump(exclude_unset=True, serialize_as_any=True)
+            settings = other.model_dump(exclude_unset=True)
             first = source.validate(Rubric, first.edited(settings), at)
         return source.validate(Rubric, first.edited(own), at)
 

@@ -31,6 +31,9 @@ def case_from_vars(
     prompt = chat if is_chat(chat) else prompt
     fields: dict[str, Any] = {"input": prompt}
     chosen = _choose_vars(variables, names)
+    if not names.get("input") and is_chat(prompt) and any(t["role"] == "assistant" for t in prompt):
+        # A later turn means little without those before it.
+        chosen.pop("input", None)
     for field, name in chosen.items():
         if name not in variables and name != "prompt":
             hint = suggest(name, variables)

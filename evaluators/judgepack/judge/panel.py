@@ -73,4 +73,5 @@ class Panel:
         absent = " ".join([turnout, *failures]) if failures else ""
         if len(votes) < self._quorum:
             raise JudgeError(absent)
+        trace.usage.absent += len(failures)
         return votes, absent

@@ -3,13 +3,14 @@
 import heapq
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
+from statistics import fmean
 from typing import Any
 
 from judgepack.core.case import Case
 from judgepack.core.estimate import Estimate
 from judgepack.core.result import Result, Usage
 from judgepack.core.rubric import Rubric
-from judgepack.stats.intervals import bounded_mean, proportion, variance
+from judgepack.stats.intervals import bounded_mean, proportion, variance, weighted_mean
 
 _WORST_KEPT = 20
 
@@ -52,9 +53,10 @@ class Summary:
         """Each message, and the cases that got it."""
         self.signatures: Counter[str] = Counter()
         self.usage = Usage()
+        self._weighted: Counter[tuple[float, bool, float | None]] = Counter()
         self._worst: list[tuple[float, float, int, Case, Result]] = []
 
-    def add(self, case: Case, result: Result) -> None:
+    def add(self, case: Case, result: Result, weight: float | None = None) -> None:
         self.statuses[result.status] += 1
         self.usage.add(result.usage)
         if result.score is None:
@@ -63,6 +65,7 @@ class Summary:
         self.signatures[result.signature] += 1
         self.overall.scores[result.score] += 1
         self.overall.passed += result.passed
+        self._weighted[result.score, result.passed, weight] += 1
         for spreads, marks in [(self.dimensions, result.dimensions), (self.checks, result.checks)]:
             for name, mark in marks.items():
                 spreads[name].scores[mark.score] += 1
@@ -81,6 +84,19 @@ class Summary:
         return [(case, result) for *_, case, result in sorted(self._worst, reverse=True)]
 
     @property
+    def in_traffic(self) -> dict[str, Estimate]:
+        """The score and pass rate under the cases' sampling weights, if any has one."""
+        known = [weight for *_, weight in self._weighted.elements() if weight]
+        if not known:
+            return {}
+        usual = fmean(known)
+        scores, passes = Counter[tuple[float, float]](), Counter[tuple[float, float]]()
+        for (score, passed, weight), times in self._weighted.items():
+            scores[score, weight or usual] += times
+            passes[passed, weight or usual] += times
+        return {"score": weighted_mean(scores), "pass_rate": weighted_mean(passes)}
+
+    @property
     def error_rate(self) -> Estimate:
         return proportion(self.statuses["error"], self.cases)
 
@@ -97,6 +113,7 @@ class Summary:
             "requests": self.usage.requests,
             "score": self.overall.mean.to_json(),
             "pass_rate": self.overall.pass_rate.to_json(),
+            "weighted": {name: each.to_json() for name, each in self.in_traffic.items()} or None,
             "error_rate": self.error_rate.to_json(),
             "unreadable_rate": self.unreadable_rate.to_json(),
             "dimensions": {name: spread.to_json() for name, spread in self.dimensions.items()},

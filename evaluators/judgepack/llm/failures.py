@@ -73,7 +73,9 @@ def find_failure(
     if status < 300 and error is None:
         if isinstance(payload, dict) and (expected is None or payload.get(expected)):
             return None
-        return Failure("retry", f"{address} sent no usable JSON: {shorten(exchange.text, 200)}")
+        advice = "If that is always so, check the address and any /v1."
+        said = shorten(exchange.text, 200)
+        return Failure("retry", f"{address} sent no usable JSON ({said}). {advice}")
     if status < 300:
         status = _inner_status(error)
     words = _words(error) or exchange.text

@@ -7,7 +7,8 @@ from typing import Any
 from judgepack.core.errors import JudgeError, JudgepackError
 from judgepack.core.result import Result
 from judgepack.core.text import printable
-from judgepack.promptfoo.call import BaselineOptions, Call, Options
+from judgepack.promptfoo.call import Call
+from judgepack.promptfoo.options import BaselineOptions, Options
 
 Assert = Callable[[Any, Mapping[str, Any]], dict[str, Any]]
 
@@ -23,8 +24,8 @@ def as_assert(judge: Callable[[Call], Result]) -> Assert:
             if result.error is None:
                 return _grading(result)
             message = result.explain()
-        # Raised here, the traceback that promptfoo prints is one frame deep.
-        raise JudgeError(f"judgepack error, not a score: {printable(message)}")
+        # On one line, since promptfoo takes the last line of a traceback as its headline.
+        raise JudgeError(f"judgepack error, not a score: {' '.join(printable(message).split())}")
 
     return run
 

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
+from threading import RLock
 from typing import Any
 
 from judgepack.core.case import Case
@@ -14,27 +15,12 @@ from judgepack.core.config import Config, RubricChoice
 from judgepack.core.document import Document, Model
 from judgepack.files.promptfoo import FIELDS, case_from_vars, measurements
 from judgepack.judge.judge import Judge
-
-SOURCE = "The assert's config"
-
-
-class Options(RubricChoice):
-    """An assert's `config` block."""
-
-    config: str | None = None
-    """The path of a judgepack.yaml."""
-    input_var: str | None = None
-    context_var: str | None = None
-    reference_var: str | None = None
-
-
-class BaselineOptions(Options):
-    baseline: Any = None
-    baseline_var: str = "baseline"
-
+from judgepack.promptfoo.options import SOURCE, Options, merged_options
 
 kept_judges: dict[str, Judge] | None = None
 """The resident Python sets this, to keep its connections from one assert to the next."""
+preparing = RLock()
+"""Its threads take turns at reading settings, since pydantic builds validators on first use."""
 
 
 class Call:
@@ -42,6 +28,7 @@ class Call:
         self._output = output
         self._context = context
         self.vars: Mapping[str, Any] = context.get("vars") or {}
+        self.config: Mapping[str, Any] = context.get("config") or {}
 
     @property
     def folder(self) -> str | None:
@@ -49,14 +36,11 @@ class Call:
         settings = (self._context.get("provider") or {}).get("config") or {}
         return settings.get("basePath")
 
-    def given_options(self) -> Any:
-        # In the transform form there is no `config`, and a var stands in for it.
-        return self._context.get("config") or self.vars.get("judgepack") or {}
-
     def options(self, kind: type[Model]) -> Model:
-        given = self.given_options()
-        # Building a validator takes milliseconds, and most asserts have nothing to validate.
-        return Document(SOURCE).validate(kind, given) if given else kind.model_construct()
+        given = merged_options(self.config, self.vars)
+        with preparing:
+            # Building a validator takes milliseconds, and most asserts have nothing to validate.
+            return Document(SOURCE).validate(kind, given) if given else kind.model_construct()
 
     def case(self, options: Options) -> Case:
         prompt = self._context.get("prompt")
@@ -72,10 +56,13 @@ class Call:
         repeated = ((self._test.get("options") or {}).get("repeat") or 1) > 1
         judges = {} if kept_judges is None else kept_judges
         key = json.dumps([self.folder, options.config, repeated, choice])
-        if key not in judges:
-            config = load_config(self.folder, options.config)
-            rubric = config.choose(choice, SOURCE)
-            judges[key] = Judge(replace(config, rubric=rubric, refresh=config.refresh or repeated))
+        with preparing:
+            if key not in judges:
+                config = load_config(self.folder, options.config)
+                rubric = config.choose(choice, SOURCE)
+                judges[key] = Judge(
+                    replace(config, rubric=rubric, refresh=config.refresh or repeated)
+                )
         return judges[key]
 
     @property
@@ -88,7 +75,7 @@ def load_config(base_path: str | None, path: str | None = None) -> Config:
     shim_folder = Path(sys.path[0])
     beside_shim = (shim_folder / "judgepack_asserts.py").is_file()
     near = Path(base_path) if base_path else shim_folder if beside_shim else Path()
-    config = Config.load(path and near / path, near=near)
+    config = Config.load(path and near / path, near=near, home=near)
     no_cache = os.environ.get("PROMPTFOO_CACHE_ENABLED", "").lower() in ("false", "0")
     return replace(config, refresh=config.refresh or no_cache, run=_promptfoo_run)
 

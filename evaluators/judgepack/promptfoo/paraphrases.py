@@ -5,7 +5,8 @@ from typing import Any
 from judgepack.core.result import Result
 from judgepack.core.rubric import Share
 from judgepack.promptfoo.asserts import as_assert
-from judgepack.promptfoo.call import Call, Options
+from judgepack.promptfoo.call import Call
+from judgepack.promptfoo.options import Options
 
 
 class StabilityOptions(Options):

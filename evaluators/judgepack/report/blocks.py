@@ -121,6 +121,8 @@ def spending(usage: Usage) -> str:
         parts.append(f"{usage.prompt_tokens:,} prompt and {usage.completion_tokens:,} reply tokens")
     if usage.unmetered:
         parts.append(f"no token count for {usage.unmetered:,}")
+    if usage.absent:
+        parts.append(f"{count(usage.absent, 'vote')} missing because a judge of the panel failed")
     if usage.spared or usage.escalated:
         parts.append(
             f"the cascade saved the strong judge {count(usage.spared, 'request')} and sent it "

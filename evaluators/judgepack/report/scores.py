@@ -29,10 +29,16 @@ def describe(summary: Summary) -> Report:
     if summary.usage.requests:
         rates += f" Unreadable replies: {interval(summary.unreadable_rate, '.1%')} of requests."
     errors = sorted(summary.errors.items(), key=lambda entry: -len(entry[1]))
+    weighted = ""
+    if traffic := summary.in_traffic:
+        weighted = (
+            f" Weighted to the logged traffic, {interval(traffic['pass_rate'], '.0%')} pass and "
+            f"the mean is {interval(traffic['score'])}."
+        )
     return Report(
         "Scores",
         f"{count(summary.cases, 'case')}: {statuses['pass']:,} passed, "
-        f"{statuses['fail']:,} failed, {count(statuses['error'], 'error')}.",
+        f"{statuses['fail']:,} failed, {count(statuses['error'], 'error')}.{weighted}",
         "good" if statuses["pass"] == summary.cases else "bad",
         [
             Table(

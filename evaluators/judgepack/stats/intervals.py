@@ -3,6 +3,8 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any
 
 from judgepack.core.estimate import Estimate
 
@@ -41,7 +43,7 @@ def bounded_mean(counts: Mapping[float, int], low: float = 0, high: float = 1) -
     return Estimate(value, lower, upper, share.n)
 
 
-def _effective_wilson(clusters: Mapping[tuple[float, int], int]) -> Estimate:
+def _effective_wilson(clusters: Mapping[tuple[float, Any], int]) -> Estimate:
     count = sum(clusters.values())
     if not count:
         return Estimate.undefined()
@@ -54,6 +56,14 @@ def _effective_wilson(clusters: Mapping[tuple[float, int], int]) -> Estimate:
     doubt = squares / count / 2
     dispersion = (scatter + doubt) / (share * (1 - share) * squares + doubt)
     return Estimate(share, *_wilson(share, total**2 / squares / dispersion), total)
+
+
+def weighted_mean(counts: Mapping[tuple[float, float], int]) -> Estimate:
+    """The mean of values from 0 to 1, given as (value, weight) to how often it came."""
+    share = _effective_wilson(
+        {(value * weight, weight): n for (value, weight), n in counts.items()}
+    )
+    return replace(share, n=sum(counts.values()))
 
 
 def variance(counts: Mapping[float, int]) -> float | None:
