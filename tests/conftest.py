@@ -1,5 +1,6 @@
 import json
 import os
+import sys
 from pathlib import Path
 from typing import NamedTuple
 
@@ -28,6 +29,7 @@ def clean_slate(tmp_path, monkeypatch):
         if name.startswith(("JUDGE_", "JUDGEPACK_", "OPENAI_", "PYTEST_XDIST_TESTRUNUID")):
             monkeypatch.delenv(name)
     monkeypatch.setenv("DEEPEVAL_TELEMETRY_OPT_OUT", "1")
+    monkeypatch.setenv("PROMPTFOO_PYTHON", sys.executable)
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")
     monkeypatch.setattr("judgepack.llm.service.FIRST_WAIT", 0.002)
     monkeypatch.chdir(tmp_path)

@@ -122,7 +122,6 @@ def test_doctor_names_what_to_fix(server, cli, monkeypatch):
         run = cli("doctor", "--json")
         return run.code, {check["subject"]: check["state"] for check in run.json["checks"]}
 
-    monkeypatch.setenv("PROMPTFOO_PYTHON", sys.executable)
     code, found = states()
     assert (code, found["judge"], found["promptfoo"]) == (0, "ok", "ok")
     server.first(failure(401))

@@ -1,7 +1,6 @@
 """The files under deepeval/ were written by DeepEval 4.3.1. promptfoo is run for its own."""
 
 import json
-import os
 import shutil
 import subprocess
 import sys
@@ -13,9 +12,9 @@ from judgepack.core.errors import InputError, JudgeError
 from judgepack.files.cases import read_cases
 from judgepack.files.promptfoo import case_from_vars, cases_from_results
 from judgepack.files.source import Source
+from support.hosts import PROMPTFOO, run_quietly
 
 HERE = Path(__file__).parent
-PROMPTFOO = HERE.parents[1] / ".cache/promptfoo/node_modules/.bin"
 TEXTS = {"input", "output", "context", "reference"}
 
 
@@ -24,16 +23,9 @@ def saved_run(tmp_path_factory):
     if not (PROMPTFOO / "promptfoo").exists():
         pytest.skip("promptfoo is not installed")
     folder = shutil.copytree(HERE / "promptfoo", tmp_path_factory.mktemp("run") / "project")
-    environment = {
-        "PATH": f"{PROMPTFOO}{os.pathsep}{os.environ['PATH']}",
-        "PROMPTFOO_CONFIG_DIR": str(folder / ".promptfoo"),
-        "PROMPTFOO_PYTHON": sys.executable,
-        "PROMPTFOO_DISABLE_TELEMETRY": "1",
-        "PROMPTFOO_DISABLE_UPDATE": "1",
-        "HTTPS_PROXY": "http://127.0.0.1:9",
-    }
-    command = ["promptfoo", "eval", "-o", "run.json", "run.jsonl", "run.yaml"]
-    subprocess.run(command, cwd=folder, env=os.environ | environment, capture_output=True)
+    run_quietly(
+        [PROMPTFOO / "promptfoo", "eval", "-o", "run.json", "run.jsonl", "run.yaml"], folder
+    )
     return folder / "run.json"
 
 

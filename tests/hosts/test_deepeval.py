@@ -52,7 +52,15 @@ def test_five_dimensions_share_one_request_even_without_the_store(server, monkey
     assert [metric.success for metric in muddled] == [True, True, True, False, True]
     assert muddled[3].reason == "Because of coherence."
     assert all(metric.score is None and "HTTP 400" in metric.error for metric in broken)
-    assert sum(metric.input_tokens for metric in best) == 100
+
+
+def test_a_shared_request_is_counted_once(server, write):
+    write("judgepack.yaml", {"judge": {"price": {"input": 1e4, "output": 0}}})
+    metrics, shared = [DimensionMetric(name) for name in FIVE], case("A")
+    for metric in metrics:
+        metric.measure(shared)
+    assert sum(metric.input_tokens for metric in metrics) == 100
+    assert sum(metric.evaluation_cost for metric in metrics) == 1
 
 
 def test_waiting_uses_none_of_the_loops_threads(server):

@@ -60,7 +60,7 @@ def audit(
     out: options.Out = None,
     html: options.Html = None,
 ) -> None:
-    """Test the judge without labels: its consistency, its biases and the rubric's health."""
+    """Test the judge for bias and consistency, without labels."""
     from judgepack.consistency.audit.limits import Limit
     from judgepack.files.cases import read_cases
     from judgepack.files.verdicts import read_verdicts

@@ -77,7 +77,7 @@ def calibrate(
     out: options.Out = None,
     html: options.Html = None,
 ) -> None:
-    """Measure how far the judge agrees with people, or a cheap judge with the strong one."""
+    """Measure agreement with people, or calibrate a cascade."""
     from judgepack.calibration import saved
     from judgepack.calibration.series import PEOPLE, Terms
     from judgepack.report.drift import describe

@@ -30,7 +30,7 @@ class Finding(NamedTuple):
 
 
 def doctor(config: options.ConfigPath = None, as_json: options.Json = False) -> None:
-    """Check the config, the endpoint, and the Python that each host will use."""
+    """Check the config, the judge and each host's Python."""
     from judgepack.report.blocks import Report, Table, count
 
     findings = [*_check_setup(config), _check_promptfoo(), _check_deepeval()]

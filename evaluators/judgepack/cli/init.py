@@ -25,7 +25,7 @@ def init(
     ] = "default",
     as_json: options.Json = False,
 ) -> None:
-    """Write judgepack.yaml, its schema, the shims and an example for each host."""
+    """Write the config, the shims and an example for each host."""
     import json
     from textwrap import indent
 

@@ -12,6 +12,7 @@ from judgepack.core.text import digest, is_chat, shorten
 from judgepack.files.names import CASE, matching
 from judgepack.files.values import from_json, is_blank, to_name
 
+ERROR_MARK = "judgepack error, not a score: "
 FIELDS = ("input", "context", "reference")
 JOINER = "\u2060"
 """Invisible. It keeps promptfoo from acting on logged text, and reading removes it."""

@@ -11,6 +11,7 @@ from judgepack.core.result import Result
 from judgepack.core.rubric import Rubric
 from judgepack.core.text import as_text, is_chat
 from judgepack.files.cases import read_placed
+from judgepack.files.promptfoo import ERROR_MARK
 from judgepack.files.results import result_from_row
 from judgepack.files.rows import Row
 from judgepack.files.source import Source
@@ -20,8 +21,6 @@ NO_RESULTS = (
     "holds no result from judgepack. Give the rows of `judgepack score --out`, or the file of a "
     "promptfoo or DeepEval run with judgepack's asserts or metrics."
 )
-
-_PROMPTFOO_ERROR = "judgepack error, not a score: "
 
 
 def read_run(
@@ -76,9 +75,9 @@ def _from_promptfoo(grading: Mapping[str, Any]) -> Iterator[Result]:
     elif components := grading.get("componentResults"):
         for component in components:
             yield from _from_promptfoo(component)
-    elif _PROMPTFOO_ERROR in reason:
-        # The traceback around the message quotes the line that raised it.
-        yield _error(reason.rpartition(_PROMPTFOO_ERROR)[2].partition("\nStack Trace")[0].strip())
+    elif ERROR_MARK in reason:
+        line = reason.partition(ERROR_MARK)[2].partition("\n")[0]
+        yield _error(line.partition(" (judgepack show ")[0].strip())
     elif "judgepack_asserts" in str((grading.get("assertion") or {}).get("value")):
         # The assert never ran, as when promptfoo's Python lacks the package.
         yield _error(reason)

@@ -7,6 +7,7 @@ from typing import Any
 from judgepack.core.errors import JudgeError, JudgepackError
 from judgepack.core.result import Result
 from judgepack.core.text import printable
+from judgepack.files.promptfoo import ERROR_MARK
 from judgepack.promptfoo.call import Call
 from judgepack.promptfoo.options import BaselineOptions, Options
 
@@ -25,7 +26,7 @@ def as_assert(judge: Callable[[Call], Result]) -> Assert:
                 return _grading(result)
             message = result.explain()
         # On one line, since promptfoo takes the last line of a traceback as its headline.
-        raise JudgeError(f"judgepack error, not a score: {' '.join(printable(message).split())}")
+        raise JudgeError(ERROR_MARK + " ".join(printable(message).split()))
 
     return run
 

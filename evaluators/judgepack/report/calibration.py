@@ -1,12 +1,9 @@
 """The report of `judgepack calibrate`, for scores."""
 
-import math
-import shlex
 from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from judgepack.calibration.labels import OVERALL
 from judgepack.calibration.scores import Agreement, ScoreCalibration
 from judgepack.calibration.series import PEOPLE, WHOLE
 from judgepack.core.case import Case
@@ -19,16 +16,14 @@ from judgepack.report.blocks import (
     Report,
     Scatters,
     Table,
-    Tone,
     count,
     interval,
     some,
     spending,
 )
+from judgepack.report.calibration_words import advise, conclude
 from judgepack.stats.agreement import varies
-from judgepack.workflows.strata import WEIGHT
 
-STRONG = 0.6
 MOST_EXCERPTS = 10
 _SHARES = ("rate", "match", "accuracy")
 _LEFT_OUT = {
@@ -45,7 +40,7 @@ def describe(calibration: ScoreCalibration) -> Report:
     rows = {name: each.estimates for name, each in dimensions.items()}
     return Report(
         "Calibration",
-        *_conclusion(calibration),
+        *conclude(calibration),
         [
             Notes("Labels that were not used", calibration.unmatched),
             estimates_table(
@@ -95,7 +90,7 @@ def describe(calibration: ScoreCalibration) -> Report:
                 {name: [(x, y) for y, x in e.table.tolist()] for name, e in dimensions.items()},
             ),
             Excerpts("Largest disagreements", list(_disagreements(calibration)), in_brief=2),
-            Notes("What to try", list(_advice(calibration))),
+            Notes("What to try", list(advise(calibration))),
             errors_block(calibration.errors),
         ],
         [
@@ -160,107 +155,6 @@ def texts(case: Case) -> dict[str, str]:
 
 def _at_bar(name: str, each: Agreement) -> str:
     return f"{name}, passing from {each.series.bars[0]:.3g}" if each.series.bars else name
-
-
-def _conclusion(calibration: ScoreCalibration) -> tuple[str, Tone]:
-    ranks = {name: each.estimates["spearman"] for name, each in calibration.dimensions.items()}
-    kinds: dict[str, list[str]] = {}
-    for name, rank in ranks.items():
-        kinds.setdefault(_strength(rank), []).append(name)
-
-    def on(names: Sequence[str]) -> str:
-        return "throughout" if len(names) == len(ranks) > 1 else f"on {some(names)}"
-
-    ledger, leaning = calibration.ledger, _leaning(calibration)
-    text = (
-        f"Over {count(int(calibration.used.sum()), 'case')}, rank agreement between "
-        f"{ledger.judge} and {ledger.terms.against} is "
-        f"{'; '.join(f'{kind} {on(names)}' for kind, names in kinds.items())}."
-    )
-    text += "".join(f" The judge is too {way} {on(names)}." for way, names in leaning.items())
-    whole = calibration.dimensions.get(WHOLE) or calibration.dimensions.get(OVERALL)
-    if whole and (rate := whole.estimates.get("corrected_pass_rate")):
-        text += f" People would pass {interval(rate, '.0%')} of the run."
-    has_rate = any("corrected_pass_rate" in e.estimates for e in calibration.dimensions.values())
-    if has_rate and len({str(case.metadata.get(WEIGHT)) for case in ledger.cases}) > 1:
-        text += f" Pass rates here are the test set's and not traffic's: they ignore {WEIGHT}."
-    text += "".join(f" {line}" for line in calibration.unmatched[:1])
-    if leaning or kinds.keys() & {"undefined", "weak", "reversed"}:
-        return text, "bad"
-    return text, "good" if kinds.keys() == {"strong"} else "neutral"
-
-
-def _strength(rank: Estimate) -> str:
-    if rank.value is None:
-        return "undefined"
-    if rank.below(0):
-        return "reversed"
-    if rank.below(STRONG):
-        return "weak"
-    return (
-        "strong" if rank.above(STRONG) else "better than chance" if rank.above(0) else "undecided"
-    )
-
-
-def _leaning(calibration: ScoreCalibration) -> dict[str, list[str]]:
-    """Offsets that are surely not 0, and that come to a twentieth of the scale."""
-    ways: dict[str, list[str]] = {}
-    for name, each in calibration.dimensions.items():
-        offset, scale = each.estimates.get("offset"), each.series.scale
-        if not (offset and scale) or abs(offset.value or 0) < (scale.high - scale.low) / 20:
-            continue
-        if offset.above(0) or offset.below(0):
-            ways.setdefault("lenient" if offset.above(0) else "harsh", []).append(name)
-    return ways
-
-
-def _advice(calibration: ScoreCalibration) -> Iterator[str]:
-    found: dict[str, list[str]] = {}
-    for name, each in calibration.dimensions.items():
-        for finding in _findings(each, calibration.ledger.terms.against):
-            found.setdefault(finding, []).append(name)
-    yield from (f"{some(names)}: {finding}" for finding, names in found.items())
-    for name in calibration.dimensions:
-        yield from _better_bar(calibration, name)
-
-
-def _better_bar(calibration: ScoreCalibration, name: str) -> Iterator[str]:
-    """A setting that the config accepts, and the option that leaves people's verdicts alone."""
-    terms, each = calibration.ledger.terms, calibration.dimensions[name]
-    found, scale, bars = each.threshold, each.series.scale, each.series.bars
-    if not (found and bars and found.held_out_kappa.above(max(0, found.current_kappa.value or 0))):
-        return
-    if terms.can_gate(name, scale):
-        level = math.ceil(found.suggested)
-        # Without a gate, a dimension counts only through the whole rubric's score.
-        idle = terms.rubric.dimensions[name].min is None and WHOLE in calibration.dimensions
-        if idle or level == math.ceil(found.current) or not terms.rubric.scale.holds(level):
-            return
-        setting, mark = f"dimensions.{name}.min` to {level}", f"{name}={math.ceil(bars[1])}"
-    else:
-        ours, theirs = map(scale.normalise if scale else float, (found.suggested, bars[1]))
-        setting, mark = f"threshold` to {min(1, max(0, ours)):.3g}", f"{theirs:g}"
-    # Labels of pass and fail have no scale, and follow no threshold.
-    keep = f" Then calibrate with --pass-mark {shlex.quote(mark)}, or people's bar moves too."
-    yield f"{name}: set `rubric.{setting}.{keep if scale else ''}"
-
-
-def _findings(each: Agreement, against: str) -> Iterator[str]:
-    strength, scale = _strength(each.estimates["spearman"]), each.series.scale
-    if strength == "undefined":
-        who = against if varies(each.table[:, 0]) else "the judge"
-        yield f"{who} gave every case one score, so there is no order. Add better and worse cases."
-    elif strength == "undecided":
-        yield "too few labels to tell the judge from chance. Label more cases."
-    elif "alpha" in each.estimates and each.estimates["alpha"].below(STRONG):
-        yield "people disagree among themselves. Settle the anchors with them first."
-    elif strength in ("weak", "reversed") and against == PEOPLE:
-        yield "sharpen the anchors, add examples with `review --examples`, or try another model."
-    if scale and each.table[:, 1].max() <= sum(scale) / 2 < each.table[:, 0].max():
-        yield (
-            f"{against} never scored above the middle of {scale.low} to {scale.high}. If their "
-            "scale is another, give --scale different."
-        )
 
 
 def _thresholds(dimensions: Mapping[str, Agreement]) -> Table:

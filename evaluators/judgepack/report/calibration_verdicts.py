@@ -15,11 +15,11 @@ from judgepack.report.blocks import (
 )
 from judgepack.report.calibration import (
     MOST_EXCERPTS,
-    STRONG,
     errors_block,
     estimates_table,
     footer,
 )
+from judgepack.report.calibration_words import STRONG
 
 
 def describe(calibration: VerdictCalibration) -> Report:

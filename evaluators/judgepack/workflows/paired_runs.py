@@ -12,7 +12,8 @@ from judgepack.core.result import Result
 from judgepack.core.rubric import Rubric
 from judgepack.files.runs import NO_RESULTS, read_answers
 from judgepack.files.source import Source
-from judgepack.files.values import quoted, to_number
+from judgepack.files.values import quoted
+from judgepack.files.weights import weight_of
 from judgepack.workflows import strata
 from judgepack.workflows.changes import Move
 from judgepack.workflows.pairing import Answer, Pairing, check_comparable, pair_up
@@ -87,7 +88,8 @@ def read_runs(
     signatures = check_comparable(pairing.pairs)
 
     given = [
-        _weight(after.case, new, _weight(before.case, base)) for before, after in pairing.pairs
+        weight_of(after.case, new) or weight_of(before.case, base)
+        for before, after in pairing.pairs
     ]
     known = [weight for weight in given if weight is not None]
     usual = fmean(known) if known else 1
@@ -99,16 +101,6 @@ def read_runs(
     _stratify(pairs, rules.by)
     critical = list(_critical(pairing, rules.critical))
     return Runs(pairing, pairs, signatures, bool(known), critical)
-
-
-def _weight(case: Case, source: Source, otherwise: float | None = None) -> float | None:
-    given = case.metadata.get(strata.WEIGHT)
-    try:
-        if (weight := to_number(given)) is None or weight > 0:
-            return weight or otherwise
-    except ValueError:
-        pass
-    raise source.error(f"case {case.id}: the {strata.WEIGHT} {quoted(given)} is not above 0.")
 
 
 def _clusters(cases: list[Case]) -> list[str]:

@@ -16,6 +16,7 @@ from judgepack.files.logs import LogReader
 from judgepack.files.redaction import Placeholders, Redactor
 from judgepack.files.rows import Row, read_rows
 from judgepack.files.source import Source
+from judgepack.files.weights import WEIGHT
 from judgepack.stats.paired import detectable_drop, effective_size
 from judgepack.workflows import strata
 from judgepack.workflows.census import Census, fingerprint, request_text
@@ -130,7 +131,7 @@ def sample_logs(
         stratum.cases += 1
         sample.weights.append(weights[entry])
         sample.edges.update([reason] if reason else [])
-        added = {strata.STRATUM: stratum.name, strata.WEIGHT: round(weights[entry], 4)}
+        added = {strata.STRATUM: stratum.name, WEIGHT: round(weights[entry], 4)}
         return added | {strata.EDGE: reason} if reason else added
 
     ids = {str(name) for _, case in kept for name in (case.id, case.metadata.get("id"))}

@@ -11,7 +11,7 @@ from judgepack.files.values import from_json, is_nothing, to_name
 Fields = Mapping[str, Any]
 """A case's fields by name. Logs are too long to make a Case of every line."""
 
-STRATUM, WEIGHT, EDGE = "stratum", "sample_weight", "edge"
+STRATUM, EDGE = "stratum", "edge"
 """The metadata that a sample adds."""
 FORM = "form"
 NONE = "(none)"
