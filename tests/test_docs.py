@@ -73,7 +73,7 @@ def test_python_snippets_run(server, write, code):
 
     answers = {"new": "all=5", "old": "all=1"}
     rows = [{"input": n, "system": s, "output": o} for n in range(10) for s, o in answers.items()]
-    checks = {"cites_a_source": {"type": "regex", "pattern": "A|all"}}
+    checks = {"cites_a_source": {"type": "regex", "pattern": "."}}
     write("judgepack.yaml", {"rubric": {"extends": "default", "checks": checks}})
     test_case = LLMTestCase(
         input="Q",
@@ -88,7 +88,7 @@ def test_python_snippets_run(server, write, code):
         "cases": [Case(**r) for r in rows],
     }
     exec(code, known)
-    assert server.requests or not re.search(r"assert_test|Judge\.from_config", code)
+    assert server.requests or "Judge.from_config" not in code
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

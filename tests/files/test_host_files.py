@@ -40,12 +40,11 @@ def result(test=0, column=0, provider="p", label="x", **variables):
     }
 
 
-def test_a_real_run_gives_the_cases_that_its_asserts_saw(saved_run):
+def test_a_real_run_gives_the_cases_that_its_asserts_saw(saved_run, monkeypatch):
     results = json.loads(saved_run.read_bytes())["results"]["results"]
     cases = list(read_cases(saved_run))
-    # In a row without an answer, older promptfoo leaves `file://` vars unread.
-    answered = [case for case in cases if case.output]
-    assert answered == [case for case in cases_from_results(results) if case.output]
+    monkeypatch.chdir(saved_run.parent)
+    assert cases == list(cases_from_results(results))
     live = [row["gradingResult"] and row["gradingResult"]["componentResults"][0] for row in results]
     assert [seen and seen["reason"] for seen in live] == [
         case.output and case.model_dump_json(include=TEXTS) for case in cases

@@ -88,7 +88,10 @@ class Database:
         if self.path and not self.path.exists():
             _create_private(self.path)
         connection = sqlite3.connect(
-            self.path or ":memory:", _PATIENCE, isolation_level=None, check_same_thread=False
+            self.path or ":memory:",
+            timeout=_PATIENCE,
+            isolation_level=None,
+            check_same_thread=False,
         )
         connection.row_factory = sqlite3.Row
         if self._is_blank(connection):

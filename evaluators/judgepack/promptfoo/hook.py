@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Mapping, Sequence
+from contextlib import chdir
 from typing import TYPE_CHECKING, Any
 
 from judgepack.core.config import Config
@@ -23,6 +24,7 @@ def afterAll(context: Mapping[str, Any], hook: object = None) -> None:  # noqa: 
     """Print the leaderboard, the report on paraphrases and a cascade's drift, where they apply."""
     from judgepack.report.terminal import show
 
+    folder = (context.get("config") or {}).get("basePath")
     reports = {
         "leaderboard": _leaderboard,
         "paraphrase report": _paraphrases,
@@ -31,8 +33,11 @@ def afterAll(context: Mapping[str, Any], hook: object = None) -> None:  # noqa: 
     for subject, describe in reports.items():
         # promptfoo shows only a hook's stderr, and one that raises costs the run its results.
         try:
-            config = load_config((context.get("config") or {}).get("basePath"))
-            if report := describe(config, context["results"]):
+            config = load_config(folder)
+            # Older promptfoo gives `file://` vars as paths from its config's folder.
+            with chdir(folder or "."):
+                report = describe(config, context["results"])
+            if report:
                 show(report, stderr=True)
         except JudgepackError as error:
             print(f"judgepack has no {subject}: {printable(str(error))}", file=sys.stderr)
