@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypedDict
 
+import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
@@ -138,9 +139,10 @@ class Judging:
 
 def recorded_outcomes(lineup: Lineup, verdicts: Sequence[Verdict]) -> list[Outcome]:
     """One for each comparison in one judge's verdicts. The lineup supplies the texts."""
-    given: dict[tuple[str, ...], list[Verdict]] = {}
+    given: dict[tuple[str, str, str], list[Verdict]] = {}
     for row in verdicts:
-        given.setdefault((row.item, *sorted((row.first, row.second))), []).append(row)
+        a, b = sorted((row.first, row.second))
+        given.setdefault((row.item, a, b), []).append(row)
     outcomes = [_recorded(lineup, *key, rows=given[key]) for key in sorted(given)]
     if all(outcome == "no_text" for outcome in outcomes):
         raise InputError(
@@ -192,7 +194,8 @@ def keep_preferences(outcomes: Iterable[Outcome]) -> tuple[list[Pair], dict[Reas
         wins.setdefault((winner, loser), outcome)
     if not wins:
         return [], left_out
-    graph = csr_array(([1] * len(wins), tuple(zip(*wins, strict=True))), (len(nodes), len(nodes)))
+    winners, losers = np.array(list(wins)).T
+    graph = csr_array((np.ones(len(wins)), (winners, losers)), (len(nodes), len(nodes)))
     _, ring = connected_components(graph, connection="strong")
     kept = [pair for (winner, loser), pair in wins.items() if ring[winner] != ring[loser]]
     return kept, left_out | {"cycles": len(wins) - len(kept)}
