@@ -99,5 +99,11 @@ serve() {
 
 serve_with_transformers() {
     quietly "$CACHE/server/bin/hf" download "$1" --exclude 'onnx/*' --exclude 'runs/*'
-    serve "$CACHE/server/bin/transformers" serve "$1"
+    # A CPU without bfloat16 reads a prompt six times as fast in float32, at twice the memory.
+    local precision
+    precision=$("$CACHE/server/bin/python" -c 'import os, torch
+native = torch.accelerator.is_available() or torch.cpu.get_capabilities().get("avx512_bf16")
+memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+print("auto" if native or memory < 15e9 else "float32")')
+    serve "$CACHE/server/bin/transformers" serve "$1" --dtype "$precision"
 }

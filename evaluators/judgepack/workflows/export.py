@@ -31,7 +31,7 @@ REASONS: dict[Reason, str] = {
     "flips": "The verdict changed with the order, the wording or a repeat.",
     "errors": "The judge gave no usable verdict.",
     "cycles": "The win lies on a cycle, such as a over b over c over a.",
-    "one_order": "Recorded in one order only.",
+    "one_order": "Recorded in one order only. Leave out --verdicts to ask for the other.",
     "duplicates": "The same two answers again.",
     "no_prompt": "The answers have no input, or not the same input and context.",
     "no_text": "The cases hold no answer for a candidate, or several different ones.",
