@@ -8,9 +8,10 @@ import argparse
 import os
 import random
 import shutil
+import sys
 import tempfile
 import time
-from contextlib import chdir, suppress
+from contextlib import chdir
 from functools import partial
 from pathlib import Path
 from statistics import mean
@@ -69,6 +70,15 @@ def deepeval_model():
     )
 
 
+def or_error(work, *arguments):
+    """DeepEval raises whatever went wrong, and that must cost one case and not the run."""
+    try:
+        return work(*arguments)
+    except Exception as error:
+        print(f"{type(error).__name__}: {error}", file=sys.stderr)
+        return None
+
+
 def as_test_case(case):
     return LLMTestCase(
         input=case.input, actual_output=case.output, context=list(case.context) or None
@@ -105,13 +115,11 @@ def score_geval(cases, criteria):
         name: GEval(name, shown, evaluation_steps=[text], model=deepeval_model(), async_mode=False)
         for name, text in criteria.items()
     }
-    for case in map(as_test_case, cases):
-        scores = None
-        with suppress(Exception):
-            scores = {
-                n: metric.measure(case, _show_indicator=False) for n, metric in metrics.items()
-            }
-        yield scores
+
+    def score(case):
+        return {n: metric.measure(case, _show_indicator=False) for n, metric in metrics.items()}
+
+    return (or_error(score, as_test_case(case)) for case in cases)
 
 
 # A comparing side gives "a", "b" or "tie" for each pair, or None for an error.
@@ -137,10 +145,7 @@ def compare_arena(pairs, criteria):
     )
     for pair in pairs:
         sides = [Contestant(name=case.system, test_case=as_test_case(case)) for case in pair[1:]]
-        winner = None
-        with suppress(Exception):
-            winner = metric.measure(ArenaTestCase(contestants=sides), _show_indicator=False)
-        yield winner
+        yield or_error(partial(metric.measure, _show_indicator=False), ArenaTestCase(sides))
 
 
 def correlation(cases, outcomes):
@@ -188,7 +193,7 @@ def run(name, size, usages):
         criteria, sides, agreement = COMPARED[name], COMPARING, accuracy
     print(
         f"\n{name}, {len(units)} cases\n\n"
-        f"| Side | {agreement.__name__} | Errors | Requests | Tokens | Seconds |"
+        f"| Side | {agreement.__name__} | Errors | Requests | Tokens | Seconds |\n{'|---' * 6}|"
     )
     for side, judge in sides.items():
         shutil.rmtree(".judgepack", ignore_errors=True)
