@@ -6,7 +6,7 @@ from typing import Any
 from judgepack.core.result import Mark, Result
 from judgepack.core.rubric import Rubric
 from judgepack.files.shapes import STATUSES
-from judgepack.files.values import flatten, from_json, is_blank, quoted, to_name, to_number
+from judgepack.files.values import from_json, is_blank, quoted, to_name, to_number
 
 
 def result_from_row(row: Mapping[str, Any], rubric: Rubric | None = None) -> Result:
@@ -39,13 +39,9 @@ def result_from_row(row: Mapping[str, Any], rubric: Rubric | None = None) -> Res
 
 
 def _marks(row: Mapping[str, Any], kind: str, rubric: Rubric | None) -> dict[str, Mark]:
-    found: dict[str, dict[str, Any]] = {}
-    for path, value in flatten({key: row[key] for key in row if key.partition(".")[0] == kind}):
-        name, _, field = path.partition(".")[2].rpartition(".")
-        if name and not is_blank(value):
-            found.setdefault(name, {})[field] = value
     marks = {}
-    for name, given in found.items():
+    for name, fields in _nested(row, kind).items():
+        given = {field: value for field, value in fields.items() if not is_blank(value)}
         if (score := to_number(given.get("score"), small=True)) is None:
             continue
         normalised = to_number(given.get("normalised"), small=True)
@@ -56,6 +52,19 @@ def _marks(row: Mapping[str, Any], kind: str, rubric: Rubric | None) -> dict[str
         votes = tuple(map(float, from_json(given.get("votes", ()))))
         marks[name] = Mark(score, str(given.get("reason", "")), normalised, passed, gate, votes)
     return marks
+
+
+def _nested(row: Mapping[str, Any], kind: str) -> dict[str, dict[str, Any]]:
+    """The fields of each mark, gathered from columns such as `dimensions.tone.score` in a sheet."""
+    if isinstance(nested := row.get(kind), dict):
+        return {name: fields for name, fields in nested.items() if isinstance(fields, dict)}
+    found: dict[str, dict[str, Any]] = {}
+    for column, value in row.items():
+        head, _, rest = column.partition(".")
+        name, _, field = rest.rpartition(".")
+        if head == kind and name:
+            found.setdefault(name, {})[field] = value
+    return found
 
 
 def _implied(name: str, score: float, kind: str, rubric: Rubric | None) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 import json
 import math
 import re
+import sys
 import unicodedata
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -34,6 +35,8 @@ def to_number(value: Any, *, small: bool = False) -> float | None:
 
     A comma is a decimal comma. 1,234 is refused as ambiguous, unless the number must be `small`.
     """
+    if type(value) in (int, float) and abs(value) <= sys.float_info.max:
+        return float(value)
     if is_nothing(value):
         return None
     text = unicodedata.normalize("NFKC", str(value)).strip().lower().replace("−", "-")
@@ -78,7 +81,7 @@ def from_json(value: Any) -> Any:
 def flatten(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
     """Nested objects as dotted names."""
     for name, value in values.items():
-        if isinstance(value, Mapping):
+        if isinstance(value, dict):
             yield from flatten(value, f"{prefix}{name}.")
         else:
             yield f"{prefix}{name}", value

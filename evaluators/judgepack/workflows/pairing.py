@@ -60,6 +60,8 @@ def pair_up(base: Sequence[Answer], new: Sequence[Answer]) -> Pairing:
     partners: dict[int, int] = {}
     taken: set[int] = set()
     for key, must_be_unique in _KEYS:
+        if len(partners) == min(len(base), len(new)):
+            break
         ours = [(renamed.get(each.case.system, each.case.system), key(each)) for each in base]
         theirs = [(each.case.system, key(each)) for each in new]
         uses = Counter(ours) | Counter(theirs)
