@@ -49,6 +49,14 @@ def test_no_text_adds_an_element_to_the_page_or_makes_it_fetch():
     assert not hostile.attributes & {"src", "href"}
 
 
+def test_a_command_in_a_note_is_set_as_code_and_stays_text():
+    note = blocks.Notes("Next", [f"Run `{HOSTILE}`, and mind the lone `."])
+    page = Elements(render_page(blocks.Report("Title", "Done.", blocks=[note])))
+    assert page.tags[page.tags.index("li") :][:2] == ["li", "code"]
+    assert "script" not in page.tags
+    assert f"Run {HOSTILE}, and mind the lone `." in page.text
+
+
 def test_markdown_keeps_text_as_text():
     markdown = render_markdown(every_block("a|b\n# [x](http://y) @team <b>"))
     assert "a\\|b<br>\\# \\[x\\](http:\u200b//y) @\u200bteam \\<b\\>" in markdown

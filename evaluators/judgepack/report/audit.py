@@ -40,6 +40,12 @@ def describe(audit: Audit, limits: Sequence[Limit] = (), answers: Answers | None
         *_conclusion(audit, limits),
         [
             Notes("Findings", [_explain(finding) for finding in flagged]),
+            Intervals(
+                "Shares, with their intervals",
+                [(FIGURES[each.name].title, each.estimate) for each in shares],
+                reference=0.5,
+                bounds=(0, 1),
+            ),
             Table("Limits", ["", "Limit", "Value", ""], [_limit(each, audit) for each in limits]),
             Table(
                 "Figures",
@@ -51,12 +57,6 @@ def describe(audit: Audit, limits: Sequence[Limit] = (), answers: Answers | None
             Notes(
                 "Figures that only describe",
                 [f"{FIGURES[f.name].title}: {_meaning(f)}" for f in audit.having("described")],
-            ),
-            Intervals(
-                "Shares, with their intervals",
-                [(FIGURES[each.name].title, each.estimate) for each in shares],
-                reference=0.5,
-                bounds=(0, 1),
             ),
             *(_cases(each, answers or {}, in_brief=int(each.status == "fault")) for each in shown),
             Notes("Not measured", list(_not_measured(audit))),

@@ -1,6 +1,7 @@
 """Write a report as one HTML file that needs no script and no network."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -64,5 +65,6 @@ def render_page(report: Report) -> str:
         interval=interval,
         interval_axis=_interval_axis,
         scatter=_scatter,
+        split_at_code=re.compile(r"`([^`\n]+)`").split,
     )
     return printable(page)
