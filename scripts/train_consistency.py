@@ -37,7 +37,7 @@ def parse(arguments: Sequence[str] | None) -> Namespace:
     add("--train", type=Path, help="cases to train on, in place of the easy ones")
     add("--test", type=Path, action="append", default=[], help="more held-out cases; repeatable")
     add("--config", type=Path, default=Path(__file__).parent / "training" / "judgepack.yaml")
-    add("--steps", type=int, default=64, help="each takes one item")
+    add("--steps", type=int, default=48, help="each takes one item")
     add("--learning-rate", type=float, default=5e-4, help="at its peak")
     add("--no-guard", action="store_true", help="drop the anchor, to watch the judge collapse")
     add("--limit", type=int, help="use only the first items of each set")
