@@ -1,5 +1,6 @@
 """Choose one judge's recorded verdicts, and turn them into arrays."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from operator import attrgetter
 
@@ -28,6 +29,8 @@ def of_judge(verdicts: Iterable[Verdict], judge: str | None) -> tuple[str, list[
                 f"{', '.join(map(repr, judges))}. Choose one with --judge."
             )
         return judges[0], verdicts
+    if judge not in known and f"human:{judge}" in known:
+        judge = f"human:{judge}"
     chosen = [row for row in verdicts if judge in (row.judge, known[row.judge])]
     if not chosen:
         hint = suggest(judge, filter(None, judges))
@@ -40,6 +43,7 @@ def as_games(verdicts: Sequence[Verdict], expected: Iterable[str] = ()) -> tuple
 
     The `expected` systems are included even if no verdict names them.
     """
+    verdicts = _evenly_placed(verdicts)
     systems = sorted(
         {row.first for row in verdicts} | {row.second for row in verdicts} | {*expected}
     )
@@ -68,6 +72,7 @@ def as_games(verdicts: Sequence[Verdict], expected: Iterable[str] = ()) -> tuple
 
 def length_edge(verdicts: Sequence[Verdict]) -> Floats:
     """How much longer the first answer is, as a share of both lengths: from -1 to 1."""
+    verdicts = _evenly_placed(verdicts)
     first = np.array([row.first_length for row in verdicts], float)
     second = np.array([row.second_length for row in verdicts], float)
     if len(unknown := np.flatnonzero(np.isnan(first + second))):
@@ -77,3 +82,15 @@ def length_edge(verdicts: Sequence[Verdict]) -> Floats:
         )
     edge: Floats = (first - second) / np.maximum(first + second, 1)
     return edge
+
+
+def _evenly_placed(verdicts: Sequence[Verdict]) -> Sequence[Verdict]:
+    """Where the order is unknown, a pair takes turns to be first, so neither seems favoured."""
+    if all(map(attrgetter("order_known"), verdicts)):
+        return verdicts
+    placed, met = [], Counter[tuple[str, str]]()
+    for row in verdicts:
+        met[row.first, row.second] += not row.order_known
+        stays = row.order_known or met[row.first, row.second] % 2
+        placed.append(row if stays else row.swapped())
+    return placed

@@ -3,6 +3,7 @@
 from typing import Literal, NamedTuple
 
 Winner = Literal["first", "second", "tie"]
+_OTHER_SIDE: dict[Winner | None, Winner] = {"first": "second", "second": "first"}
 
 
 class Verdict(NamedTuple):
@@ -17,7 +18,19 @@ class Verdict(NamedTuple):
     wording: str = ""
     first_length: int | None = None
     second_length: int | None = None
+    order_known: bool = True
+    """False where `first` was only written down first, and may have been shown second."""
 
     @property
     def by_human(self) -> bool:
         return self.judge == "human" or self.judge.startswith("human:")
+
+    def swapped(self) -> "Verdict":
+        """The same outcome, with the candidates written the other way round."""
+        return self._replace(
+            first=self.second,
+            second=self.first,
+            winner=_OTHER_SIDE.get(self.winner, self.winner),
+            first_length=self.second_length,
+            second_length=self.first_length,
+        )

@@ -1,51 +1,55 @@
 """Recorded verdicts from a file."""
 
 import re
-from functools import cache
+from collections.abc import Callable, Iterable
+from functools import cache, lru_cache
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from judgepack.core.verdict import Verdict, Winner
 from judgepack.files.columns import Columns
-from judgepack.files.names import VERDICT, fold
+from judgepack.files.names import fold
 from judgepack.files.rows import read_rows
 from judgepack.files.source import Source
 from judgepack.files.values import Roster, is_nothing, quoted, to_name, to_number
+from judgepack.files.verdict_layouts import PLAIN, Values, layout_of
 
 _SPELLINGS: dict[Winner, str] = {
     "first": "first a 1 1st left modela answera outputa responsea [[a]] a>b 第一 第一个 前者 左",
     "second": "second b 2 2nd right modelb answerb outputb responseb [[b]] b>a 第二 第二个 后者 右",
-    "tie": "tie tied draw equal same both neither = a=b tie(bothbad) bothbad 平 平局 持平 相同",
+    "tie": "tie tied draw equal same both neither = a=b tie(bothbad) bothbad tie(inconsistent) "
+    "平 平局 持平 相同",
 }
 _WINNERS = {word: winner for winner, words in _SPELLINGS.items() for word in words.split()}
 _OURS: dict[str | None, Winner | None] = {None: None} | {winner: winner for winner in _SPELLINGS}
+_FLIPPED = "tie (inconsistent)"
+"""MT-Bench's verdict where the two orders disagreed."""
+_PERSON = re.compile(r"(expert|author)_\d+|arena_user_.+")
+_MODEL_AND_PROMPT = re.compile(r"""[\[(]["']([^"']+)["'], ?["']([^"']+)["'][\])]""")
+
+
+def holds_verdicts(names: Iterable[str]) -> bool:
+    """Whether a row with these columns is a recorded verdict."""
+    return layout_of(names) is not None
 
 
 def read_verdicts(source: Source | str | Path) -> list[Verdict]:
     source = Source.of(source)
-    columns = Columns(source, VERDICT)
-    # Each distinct value is cleaned once, and all the rows that have it share one copy.
-    name, candidate = cache(to_name), cache(Roster().name)
-    judge, length = cache(_judge), cache(_length)
-    verdicts = []
-    for row in read_rows(source):
+    rows = read_rows(source)
+    if (head := next(rows, None)) is None:
+        raise source.error("there are no verdicts in it. Add rows of item, first, second, winner.")
+    aliases, _, split = layout_of(head.values) or PLAIN
+    columns, merged_judges = Columns(source, aliases), set[str]()
+    to_verdict = _converter(merged_judges)
+    verdicts: list[Verdict] = []
+    for row in chain([head], rows):
         values = columns.rename(row)
         try:
-            item = name(values["item"])
-            first, second = candidate(values["first"]), candidate(values["second"])
-            if not (item and first and second) or first == second:
-                raise ValueError("a verdict needs an item and two different candidates.")
-            winner, get = values["winner"], values.get
-            verdict = Verdict(
-                item,
-                first,
-                second,
-                _OURS[winner] if winner in _OURS else to_winner(winner, first, second),
-                judge(get("judge")),
-                name(get("wording")) or "",
-                length(get("first_length")),
-                length(get("second_length")),
-            )
+            if split:
+                verdicts += map(to_verdict, split(values))
+            else:
+                verdicts.append(to_verdict(values))
         except KeyError as missing:
             field = missing.args[0]
             raise row.lacks(source.columns.get(field, field), field) from None
@@ -53,11 +57,42 @@ def read_verdicts(source: Source | str | Path) -> list[Verdict]:
             raise row.error(str(error)) from None
         except TypeError:
             raise row.error("a field holds a list or an object. Give it one value.") from None
-        verdicts.append(verdict)
-    if not verdicts:
-        raise source.error("there are no verdicts in it. Add rows of item, first, second, winner.")
     columns.check_all_found()
-    return verdicts
+    if not merged_judges:
+        return verdicts
+    return [v._replace(order_known=False) if v.judge in merged_judges else v for v in verdicts]
+
+
+def _converter(merged_judges: set[str]) -> Callable[[Values], Verdict]:
+    """Adds to `merged_judges` those whose rows sum up both orders, and so have no order."""
+    # Each distinct value is cleaned once, and all the rows that have it share one copy.
+    to_item, candidate = cache(_item), cache(Roster().name)
+    to_judge, length, order_known = cache(_judge), cache(_length), cache(_order_known)
+    side = lru_cache(2**16)(to_winner)
+
+    def to_verdict(values: Values) -> Verdict:
+        get = values.get
+        item = to_item(values["item"], get("turn"))
+        first, second = candidate(values["first"]), candidate(values["second"])
+        if not (item and first and second) or first == second:
+            raise ValueError("a verdict needs an item and two different candidates.")
+        winner, by = values["winner"], get("judge")
+        judge, wording = to_judge(tuple(by) if type(by) is list else by, get("wording"))
+        if winner == _FLIPPED:
+            merged_judges.add(judge)
+        return Verdict(
+            item,
+            first,
+            second,
+            _OURS[winner] if winner in _OURS else side(winner, first, second),
+            judge,
+            wording,
+            length(values["first_length"]) if "first_length" in values else None,
+            length(values["second_length"]) if "second_length" in values else None,
+            "order_known" not in values or order_known(values["order_known"]),
+        )
+
+    return to_verdict
 
 
 def to_winner(value: Any, first: str, second: str) -> Winner | None:
@@ -81,8 +116,31 @@ def to_winner(value: Any, first: str, second: str) -> Winner | None:
     )
 
 
-def _judge(value: Any) -> str:
-    return re.sub(r"(?i)^(human|人工)(?=$|:)", "human", to_name(value) or "")
+def _item(question: Any, turn: Any) -> str | None:
+    """Each turn is an item. The first keeps the plain name, to match files that have no turns."""
+    name, number = to_name(question), to_name(turn)
+    return f"{name} (turn {number})" if name and number not in (None, "1") else name
+
+
+def _judge(value: Any, wording: Any) -> tuple[str, str]:
+    """The judge and the wording. FastChat writes both as the judge: ["gpt-4", "pair-v2"]."""
+    name, prompt = repr(value) if isinstance(value, tuple) else to_name(value) or "", ""
+    if pair := _MODEL_AND_PROMPT.fullmatch(name):
+        name, prompt = pair.groups()
+    elif isinstance(value, tuple):
+        raise ValueError("the judge is a list. Give one name, or a model and its prompt's name.")
+    if _PERSON.fullmatch(name):
+        name = f"human:{name}"
+    return re.sub(r"(?i)^(human|人工)(?=$|:)", "human", name), to_name(wording) or prompt
+
+
+def _order_known(value: Any) -> bool:
+    word = str(value).strip().lower()
+    if word in ("false", "no", "0"):
+        return False
+    if word in ("true", "yes", "1") or is_nothing(value):
+        return True
+    raise ValueError(f"order_known is {quoted(value)}. Write true or false.")
 
 
 def _length(value: Any) -> int | None:

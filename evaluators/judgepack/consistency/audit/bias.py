@@ -21,8 +21,8 @@ def first_win_rate(wins: Sequence[Verdict], ballots: Sequence[Ballot]) -> Findin
     )
     return Finding(
         "first_win_rate",
-        mean_by_item((row.item, row.winner == "first") for row in wins),
-        "No verdict names a winner.",
+        mean_by_item((row.item, row.winner == "first") for row in wins if row.order_known),
+        "The order shown was not recorded." if wins else "No verdict names a winner.",
         [
             ballot.evidence(f"whichever is shown {'first' if ballot.a_first[0] else 'second'} wins")
             for ballot in both
@@ -34,7 +34,7 @@ def first_win_rate(wins: Sequence[Verdict], ballots: Sequence[Ballot]) -> Findin
 
 def longer_win_rate(wins: Sequence[Verdict]) -> Finding:
     longer, margins = [], {}
-    for item, first, second, winner, _, _, first_length, second_length in wins:
+    for item, first, second, winner, _, _, first_length, second_length, _ in wins:
         if first_length is None or second_length is None or first_length == second_length:
             continue
         longer.append((item, (first_length > second_length) == (winner == "first")))

@@ -63,15 +63,17 @@ def of_choices(verdicts: Sequence[Verdict], ballots: Sequence[Ballot]) -> list[F
     """Every figure that one judge's verdicts give on their own."""
     wins = [row for row in verdicts if row.winner in ("first", "second")]
     ties = mean_by_item((row.item, row.winner == "tie") for row in verdicts if row.winner)
+    placed = [row for row in verdicts if row.order_known]
+    in_order = ballots if len(placed) == len(verdicts) else collect(placed)
     return [
-        agreement.order_agreement(ballots),
-        agreement.wording_agreement(ballots),
-        agreement.repeat_agreement(ballots),
+        agreement.order_agreement(in_order),
+        agreement.wording_agreement(in_order),
+        agreement.repeat_agreement(in_order),
         utility.cycle_rate(ballots),
-        utility.merged_cycle_rate(ballots),
+        utility.merged_cycle_rate(in_order),
         utility.explained_rate(ballots),
         utility.held_out_accuracy(verdicts),
         Finding("tie_rate", ties, "There is no usable verdict."),
-        bias.first_win_rate(wins, ballots),
+        bias.first_win_rate(wins, in_order),
         bias.longer_win_rate(wins),
     ]
