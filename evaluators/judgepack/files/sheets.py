@@ -90,21 +90,37 @@ def _width(cells: list[str]) -> int:
     return max((at for at, cell in enumerate(cells, 1) if cell.strip()), default=0)
 
 
+def _fields(cells: list[str], source: Source) -> dict[int, str]:
+    """The field that each cell names, by the cell's position."""
+    aliases = chain(names.VERDICT.items(), names.CASE.items(), [("human", ["human"])])
+    known = {alias: field for field, each in aliases for alias in each}
+    known |= {names.fold(column): field for field, column in source.columns.items()}
+    folded = (names.fold(cell[:200]) for cell in cells)
+    return {at: known[name] for at, name in enumerate(folded) if name in known}
+
+
 def _known(cells: list[str], source: Source) -> int:
-    """How many of the cells name a field."""
-    mapped = map(names.fold, source.columns.values())
-    known = {"human", *mapped, *chain(*names.CASE.values(), *names.VERDICT.values())}
-    return len(known.intersection(names.fold(cell[:200]) for cell in cells))
+    """How many fields the cells name."""
+    return len(set(_fields(cells, source).values()))
+
+
+def _is_header(cells: list[str], source: Source) -> bool:
+    """A title may name fields too, each with its value after it: Model, small, Judge, large."""
+    fields = _fields(cells, source)
+    texts = {"input", "output"}.intersection(fields.values())
+    in_pairs = _width(cells) % 2 == 0 and all(at % 2 == 0 for at in fields)
+    return len(texts) == 2 or (not in_pairs and (bool(texts) or len(fields) > 1))
 
 
 def _header(head: list[Cells], source: Source) -> Cells:
-    """The row that names most fields, or else the first that is no title."""
-    best = max(head, key=lambda row: _known(row[1], source), default=(0, []))
-    if _known(best[1], source) > 1:
-        return best
+    """The first row that is no title. Data below it may happen to name more fields."""
     widths = [_width(cells) for _, cells in head]
     usual = max(widths, key=Counter(widths).__getitem__, default=0)
-    return next((row for row, width in zip(head, widths, strict=True) if width >= usual), best)
+    wide = [row for row, width in zip(head, widths, strict=True) if width >= usual]
+    best = max(head, key=lambda row: _known(row[1], source), default=(0, []))
+    if _known(best[1], source) < 2:
+        return wide[0] if wide else best
+    return next((row for row in wide if row[0] < best[0] and _is_header(row[1], source)), best)
 
 
 def _fit(head: list[Cells], source: Source) -> tuple[int, int]:
