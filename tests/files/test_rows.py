@@ -190,6 +190,82 @@ def test_paths_reach_nested_fields(save):
     assert [row.get(path) for path in paths] == ["a", "b", 1, None]
 
 
+@pytest.mark.parametrize("title", ["", "Export\n", "Model,small,Judge,large\n", "Prompt,v2,,\n"])
+@pytest.mark.parametrize(
+    "header",
+    [
+        "question,response,topic,rater",
+        "input,topic,output,rater",
+        "topic,output,note,rater",
+        "left,right,topic,rater",
+    ],
+)
+def test_the_first_row_that_fits_is_the_header(save, tmp_path, title, header):
+    text = f"{title}{header}\na,b,c,d\nid,prompt,answer,system\ne,f,g,h"
+    book = workbook(tmp_path / "a.xlsx", [line.split(",") for line in text.splitlines()])
+    for path in save("a.csv", text), book:
+        assert [",".join(row) for row in values(path)] == [header] * 3
+
+
+def test_a_header_of_mapped_columns_comes_before_data_that_names_fields(save):
+    path = save("a.csv", "Frage,Antwort,Art\nquestion,answer,model\n")
+    rows = values(Source(path, columns={"output": "Antwort"}))
+    assert rows == [{"Frage": "question", "Antwort": "answer", "Art": "model"}]
+
+
+@pytest.mark.parametrize("keys", [["7"], ["q1", "q2"], ["refund", "late", "cost", "lost", "tax"]])
+@pytest.mark.parametrize("wrapped", [False, True])
+def test_rows_keyed_by_id(save, keys, wrapped):
+    rows = {key: {"input": "q", "output": key} for key in keys}
+    text = json.dumps({"model": "small", "data": rows} if wrapped else rows)
+    for name in "a.json", "a.yaml":
+        assert [(c.id, c.output) for c in read_cases(save(name, text))] == [(k, k) for k in keys]
+
+
+def test_keyed_rows_keep_their_own_id_and_line(save):
+    path = save("a.yaml", "a1: {Case ID: x}\na2: {id: null}\na3: &same {b: 1}\na4: *same")
+    rows = list(read_rows(path))
+    assert [row.get("id") for row in rows] == [None, "a2", "a3", "a4"]
+    assert rows[1].place.endswith("line 2")
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        {"request": {"text": "q"}, "response": {"text": "a"}},
+        {"sent": {"model": "m", "messages": []}, "got": {"model": "m", "choices": []}},
+        {"vars": {"input": "q", "output": "a"}},
+        {"asked": {"text": "q"}, "said": {"text": "a"}},
+        {"input": "q", "output": "a", "results": {"run1": {"ok": 1}, "run2": {"ok": 0}}},
+    ],
+)
+def test_one_record_of_objects_stays_whole(save, record):
+    path = save("a.json", json.dumps(record))
+    assert values(Source(path, columns={"output": "said.text"})) == [record]
+
+
+@pytest.mark.parametrize("name", ["a.jsonl", "a.json"])
+@pytest.mark.parametrize("cut", ['{"a": "cu', "{", '["x"], "a": 0}', "[INFO] started"])
+@pytest.mark.parametrize(("at", "whole"), [(0, 1), (0, 30), (1, 2), (30, 30)])
+def test_a_broken_line_is_reported_and_the_rest_is_read(save, name, cut, at, whole):
+    lines = [json.dumps({"a": n}) for n in range(whole)]
+    path, errors = save(name, "\n".join([*lines[:at], cut, *lines[at:]])), []
+    assert [row.get("a") for row in read_rows(path, on_broken=errors.append)] == [*range(whole)]
+    (error,) = errors
+    assert str(error).startswith(f"{path}, line {at + 1}: not valid JSON")
+    with pytest.raises(InputError, match="not valid JSON"):
+        values(path)
+
+
+@pytest.mark.parametrize("name", ["a.jsonl", "a.json"])
+def test_a_document_is_not_taken_for_broken_lines(save, name):
+    for text in '[\n{"a": 1}\n]', '{\n"rows": [\n{"a": 1}\n]}', '[{"a": 1}]':
+        rows = read_rows(save(name, text), on_broken=pytest.fail)
+        assert [row.values for row in rows] == [{"a": 1}]
+    with pytest.raises(InputError, match="not valid JSON"):
+        list(read_rows(save(name, '[\n{"a": 1},\n{"a": '), on_broken=pytest.fail))
+
+
 PIECES = [*"{}[]\",:;\t\n -&*'\x00é", "input", "output", "human", "vars", "1", '"output":', "- "]
 
 

@@ -2,44 +2,77 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 from typing import Any
 
 import pydantic_core
 
+from judgepack.core.errors import InputError
+from judgepack.files import keyed
 from judgepack.files.source import MAX_DEPTH, Source
 
 Record = tuple[Any, int, str]
 """The values, a number, and what the number counts: a line, a row or a record."""
+OnBroken = Callable[[InputError], None]
 
 MAX_JSON_BYTES = 500_000_000
 MAX_YAML_BYTES = 100_000_000
 
 _WRAPPERS = ("results", "testRunData", "tests", "goldens", "cases", "verdicts", "rows", "data")
 _BETWEEN_ITEMS = re.compile(r"[\s,]*")
+_LINES_TO_TELL = 20
 _TOO_DEEP = f"nested deeper than the limit of {MAX_DEPTH} levels."
 
 
-def read_json_lines(source: Source) -> Iterator[Record]:
+def read_json_lines(source: Source, on_broken: OnBroken | None = None) -> Iterator[Record]:
     lines = enumerate(source.lines(), 1)
     first = next(((number, line) for number, line in lines if line.strip()), None)
     if first is None:
         return
-    if first[1].strip() == "{" or first[1].lstrip().startswith("["):
+    opens_document = first[1].strip() == "{" or first[1].lstrip().startswith("[")
+    if opens_document and not (on_broken and _has_record_lines(source)):
         yield from _read_json_document(source)
         return
     for number, line in chain([first], lines):
-        if not line.isspace():
-            yield _parse(line, source, number), number, "line"
+        if line.isspace():
+            continue
+        try:
+            record = _parse(line, source, number)
+        except InputError as error:
+            if on_broken is None:
+                raise
+            on_broken(error)
+        else:
+            yield record, number, "line"
 
 
-def read_json(source: Source) -> Iterator[Record]:
+def read_json(source: Source, on_broken: OnBroken | None = None) -> Iterator[Record]:
     # Many tools write JSON Lines under the name .json.
-    head = list(islice((line for line in source.lines(MAX_JSON_BYTES) if line.strip()), 2))
+    head = _head(source, 2)
     is_lines = len(head) == 2 and all(line.strip()[:1] + line.strip()[-1:] == "{}" for line in head)
-    return read_json_lines(source) if is_lines else _read_json_document(source)
+    if is_lines or (on_broken and _has_record_lines(source)):
+        return read_json_lines(source, on_broken)
+    return _read_json_document(source)
+
+
+def _head(source: Source, count: int) -> list[str]:
+    return list(islice((line for line in source.lines(MAX_JSON_BYTES) if line.strip()), count))
+
+
+def _has_record_lines(source: Source) -> bool:
+    """Whether the file is JSON Lines, even if its first lines are broken.
+
+    In a document, an object on a line of its own is followed by a comma or a closing bracket.
+    """
+    head = _head(source, _LINES_TO_TELL)
+    at_end = [""] if 1 < len(head) < _LINES_TO_TELL else []
+    for line, following in pairwise(head + at_end):
+        if line.startswith("{") and not following.lstrip().startswith((",", "]", "}")):
+            with suppress(InputError):
+                return isinstance(_parse(line, source, 1), dict)
+    return False
 
 
 def read_yaml(source: Source) -> Iterator[Record]:
@@ -48,7 +81,7 @@ def read_yaml(source: Source) -> Iterator[Record]:
     source.refuse_over(MAX_YAML_BYTES, source.path.stat().st_size)
     reader = YamlReader(source)
     for document in reader.documents():
-        for number, record in enumerate(_unwrap(document), 1):
+        for number, record in enumerate(_unwrap(document, source), 1):
             line = reader.line_of(record)
             yield (record, line, "line") if line else (record, number, "record")
 
@@ -61,7 +94,7 @@ def _read_json_document(source: Source) -> Iterator[Record]:
         for record, line in zip(document, _item_lines(text), strict=False):
             yield record, line, "line"
     else:
-        for number, record in enumerate(_unwrap(document), 1):
+        for number, record in enumerate(_unwrap(document, source), 1):
             yield record, number, "record"
 
 
@@ -97,18 +130,20 @@ def _parse(text: str, source: Source, line: int) -> Any:
         raise source.error("holds a number of thousands of digits. Quote it.", line) from None
 
 
-def _unwrap(document: Any) -> list[Any]:
-    """The records of a document: a list, a host's file that holds one, or a single record."""
+def _unwrap(document: Any, source: Source) -> list[Any]:
+    """The records of a document: a list, a host's file, rows keyed by id, or a single record."""
     if not isinstance(document, dict):
         return document if isinstance(document, list) else [document] * (document is not None)
     if "testCases" in document:
-        return _unwrap(document["testCases"]) + _unwrap(document.get("conversationalTestCases"))
+        lists = (document["testCases"], document.get("conversationalTestCases"))
+        return [record for each in lists for record in _unwrap(each, source)]
     for key in _WRAPPERS:
-        if isinstance(inner := document.get(key), list | dict):
-            records = _unwrap(inner)
+        inner = document.get(key)
+        if isinstance(inner, list) or (isinstance(inner, dict) and not keyed.is_case(document)):
+            records = _unwrap(inner, source)
             if all(record is not inner for record in records):
                 return _with_defaults(records, document.get("defaultTest"))
-    return [document]
+    return keyed.rows(document) if keyed.holds_rows(document, source) else [document]
 
 
 def _with_defaults(tests: list[Any], default: Any) -> list[Any]:

@@ -17,11 +17,13 @@ _SHEETS = {
     ".xlsx": sheets.read_xlsx,
     ".xlsm": sheets.read_xlsx,
 }
-_READERS: dict[str, Callable[[Source], Iterator[records.Record]]] = {
+_JSON = {
     ".jsonl": records.read_json_lines,
     ".ndjson": records.read_json_lines,
     ".log": records.read_json_lines,
     ".json": records.read_json,
+}
+_OTHERS: dict[str, Callable[[Source], Iterator[records.Record]]] = {
     ".yaml": records.read_yaml,
     ".yml": records.read_yaml,
     **_SHEETS,
@@ -66,20 +68,32 @@ class Row(NamedTuple):
         )
 
 
-def read_rows(source: Source | str | Path) -> Iterator[Row]:
-    """The rows of a file, or of the list that a host's file holds."""
+def read_rows(
+    source: Source | str | Path, *, on_broken: Callable[[InputError], None] | None = None
+) -> Iterator[Row]:
+    """The rows of a file, or of the list that a host's file holds.
+
+    With `on_broken`, a line of JSON Lines that is not valid JSON is passed to it and skipped.
+    """
     source = Source.of(source)
     try:
         source.path.stat()
-        if (reader := _READERS.get(source.path.suffix.lower())) is None:
-            raise source.error("not a .jsonl, .json, .yaml, .csv, .tsv or .xlsx file. Save as one.")
-        for values, line, unit in reader(source):
+        for values, line, unit in _records(source, on_broken):
             if not isinstance(values, dict):
                 message = f"expected an object with named fields, and found {quoted(values)}."
                 raise source.error(message, line, unit)
             yield Row(values, source.path, line, unit)
     except OSError as error:
         raise source.error(f"{error.strerror or error}. Check the path.") from None
+
+
+def _records(source: Source, on_broken: records.OnBroken | None) -> Iterator[records.Record]:
+    suffix = source.path.suffix.lower()
+    if suffix in _JSON:
+        return _JSON[suffix](source, on_broken)
+    if suffix in _OTHERS:
+        return _OTHERS[suffix](source)
+    raise source.error("not a .jsonl, .json, .yaml, .csv, .tsv or .xlsx file. Save as one.")
 
 
 def find(value: Any, path: str, default: Any = None) -> Any:

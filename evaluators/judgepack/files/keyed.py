@@ -1,0 +1,42 @@
+"""Documents whose rows are keyed by id: {"q1": {...}, "q2": {...}}."""
+
+from collections import Counter
+from itertools import chain
+from typing import Any
+
+from judgepack.files.names import CASE, fold, matching
+from judgepack.files.source import Source
+
+_PARTS_OF_A_RECORD = ("request", "vars", "metadata")
+
+
+def is_case(document: dict[str, Any]) -> bool:
+    """Whether it has an input and an output of its own, so that all inside it belongs to them."""
+    return all(matching(document, CASE[field]) for field in ("input", "output"))
+
+
+def holds_rows(document: dict[str, Any], source: Source) -> bool:
+    """Whether the keys are ids. In one record, such as a request and its response, they are not."""
+    if not document or not all(isinstance(row, dict) for row in document.values()):
+        return False
+    mapped = (fold(path.partition(".")[0]) for path in source.columns.values())
+    fields = {*chain(*CASE.values()), *_PARTS_OF_A_RECORD, *mapped}
+    # Among many ids, a few may happen to be the names of fields.
+    if 4 * sum(fold(key) in fields for key in document) >= len(document):
+        return False
+    if all(any(map(str.isdigit, key)) for key in document):
+        return True
+    first, *others = document.values()
+    alike = sum(2 * len(first.keys() & row) > min(len(first), len(row)) for row in others)
+    return 2 * alike > len(others)
+
+
+def rows(document: dict[str, Any]) -> list[dict[str, Any]]:
+    """The rows, with the key as the id of each that has none."""
+    # YAML knows a row's line by its identity, so only rows that an alias repeats are copied.
+    uses = Counter(map(id, document.values()))
+    found = [row if uses[id(row)] == 1 else dict(row) for row in document.values()]
+    for key, row in zip(document, found, strict=True):
+        if all(row[name] in (None, "") for name in matching(row, CASE["id"])):
+            row["id"] = key
+    return found
