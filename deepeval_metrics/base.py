@@ -5,22 +5,32 @@ import json
 import os
 import re
 from concurrent.futures import Future
+from functools import partial
 from typing import Any
 
 from rich.markup import escape
 
-from deepeval_metrics.judges import host_loop
+from deepeval_metrics.cases import to_case
+from deepeval_metrics.judges import for_case, host_loop
 from deepeval_metrics.sharing import share
+from judgepack import assertions
 from judgepack.core.case import Case
 from judgepack.core.errors import JudgepackError
 from judgepack.core.result import Result, Usage
 from judgepack.core.text import digest, printable
+from judgepack.core.threads import in_background
+from judgepack.files.kept import kept_case
 from judgepack.judge.judge import Judge
 
 
 def _plain(text: str) -> str:
     """DeepEval renders text as Rich markup, where "[/INST]" would crash the run."""
     return escape(printable(text))
+
+
+def _error(case_id: str | None, error: JudgepackError) -> Result:
+    """Raised, it would show as FAILED and abort `evaluate`."""
+    return Result(case_id, "error", "", str(error))
 
 
 class JudgedMetric:
@@ -36,22 +46,18 @@ class JudgedMetric:
     result: Result | None = None
     """The whole judgement, after measuring."""
     _vetoed = False
-    _task = "score"
-    """Metrics with the same task and judge share their judgement of a case."""
+    requires_trace = True
+    """Has DeepEval pass on the spans of an observed call."""
 
-    def _set_up(self, judge: Judge, name: str, threshold: float, *, cacheable: bool = True) -> None:
+    def _set_up(self, judge: Judge, name: str, threshold: float) -> None:
         self.judge = judge
         self.name = name
         self.threshold = threshold
         self.evaluation_model: str | None = judge.name
         self.include_reason = True
-        # DeepEval's cache compares this attribute, but not a case's metadata. A metric that reads
-        # metadata must therefore never match, and leaves caching to the store.
-        rubric = judge.rubric
-        blind = set(rubric.shown_fields) - {"input", "context", "reference"}
-        cacheable = cacheable and not (blind or rubric.checks or judge.config.refresh)
-        stamp = judge.fingerprint if cacheable else os.urandom(8).hex()
-        self.evaluation_steps = [self._task, self._reader, stamp]
+        # DeepEval's cache compares this attribute, but not a case's tool calls, trace or metadata.
+        # So it must never match, and caching is left to the store.
+        self.evaluation_steps = [os.urandom(8).hex()]
 
     @property
     def __name__(self) -> str:
@@ -61,11 +67,12 @@ class JudgedMetric:
     def _reader(self) -> str:
         return self.name
 
-    def _case(self, test_case: Any) -> Case:
-        raise NotImplementedError
+    def _assertion(self, case: Case) -> dict[str, Any]:
+        """The options that say how to judge, beside those of the judge's rubric."""
+        return {}
 
-    def _judge_case(self, case: Case) -> Result:
-        return self.judge.score(case)
+    def _judge_case(self, case: Case, judge: Judge, options: dict[str, Any]) -> Result:
+        return assertions.run(options, case, lambda: judge)
 
     def _read(self, result: Result) -> tuple[float | None, str, bool]:
         """The score, the reason, and whether the case fails whatever the threshold."""
@@ -91,17 +98,29 @@ class JudgedMetric:
         return self.success
 
     def _start(self, test_case: Any) -> tuple[Future[Result], bool]:
-        case = self._case(test_case)
+        self._kept: dict[str, Any] = {}
+        try:
+            case = to_case(test_case)
+            judge = for_case(self.judge, case)
+        except JudgepackError as error:
+            return in_background(partial(_error, None, error)), True
+        own = self._assertion(case)
+        options = {**judge.config.options, **own}
 
         def work() -> Result:
             try:
-                return self._judge_case(case)
+                return self._judge_case(case, judge, options)
             except JudgepackError as error:
-                # Raised, it would show as FAILED and abort `evaluate`.
-                return Result(case.id, "error", "", str(error))
+                return _error(case.id, error)
 
-        work_id = digest([self._task, self.judge.fingerprint, repr(case)])
-        return share(test_case, work_id, self._reader, work)
+        # The metrics of single dimensions share the judgement of the whole rubric.
+        task = {} if own.get("assert") == "dimension" else own
+        work_id = digest([task, judge.fingerprint, repr(case)])
+        pending, started = share(test_case, work_id, self._reader, work)
+        self._kept = {"options": assertions.to_keep(options, judge.config)}
+        if started:
+            self._kept["case"] = kept_case(case, judge.rubric)
+        return pending, started
 
     def _take(self, result: Result, paid: bool) -> float | None:
         self.result = result
@@ -113,8 +132,8 @@ class JudgedMetric:
         else:
             self.error = _plain(result.explain())
         self.score_breakdown: dict[Any, Any] = {n: m.normalised for n, m in result.marks.items()}
-        # `judgepack diff` reads this back. It stays JSON, with nothing that Rich takes for a tag.
-        logs = json.dumps({"judgepack": result.to_json()})
+        # Our commands read this back. It stays JSON, with nothing that Rich takes for a tag.
+        logs = json.dumps({"judgepack": result.to_json() | self._kept}, default=str)
         self.verbose_logs: str | None = re.sub(r"\[(?=[a-z#/@])", r"\\u005b", logs)
         # Only the metric that sent a shared request reports it, so that totals are right.
         usage = result.usage if paid else Usage()

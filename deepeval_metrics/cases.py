@@ -1,65 +1,45 @@
 """DeepEval's test cases as ours."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import asdict
 from typing import Any
 
-from deepeval.test_case import ArenaTestCase, ConversationalTestCase, LLMTestCase
+from deepeval.test_case import ArenaTestCase, ConversationalTestCase, LLMTestCase, llm_test_case
+from pydantic import BaseModel
 
 from judgepack.core.case import Case
-from judgepack.core.rubric import Rubric
 from judgepack.core.text import digest
-from judgepack.judge.prompt import conversation_request
+from judgepack.files.deepeval import case_from_test
+
+# These hold live clients, and nothing that the model saw.
+_NOT_READ = {"mcp_servers", "expectations"}
 
 
-def _passages(chunks: Iterable[Any] | None) -> tuple[str, ...]:
-    return tuple(getattr(chunk, "context", chunk) for chunk in chunks or ())
+def to_case(test_case: LLMTestCase | ConversationalTestCase) -> Case:
+    fields = {name: value for name, value in test_case if name not in _NOT_READ}
+    metadata = fields.pop("metadata", None)
+    plain = _plain(fields | {"trace": getattr(test_case, "_trace_dict", None)})
+    case = case_from_test(plain | {"metadata": metadata}, _image)
+    return case.model_copy(update={"id": test_case.name})
 
 
-def _tools(calls: Iterable[Any] | None) -> list[Any] | None:
-    return [call.model_dump(exclude_none=True) for call in calls] if calls else None
+def _plain(value: Any) -> Any:
+    if isinstance(value, BaseModel):
+        return value.model_dump(exclude_none=True, warnings=False)
+    if isinstance(value, Mapping):
+        return {name: _plain(part) for name, part in value.items()}
+    return [_plain(part) for part in value] if isinstance(value, list) else value
 
 
-def single_turn(test_case: LLMTestCase) -> Case:
-    seconds = test_case.completion_time
-    recorded = {
-        "latency_ms": None if seconds is None else 1000 * seconds,
-        "cost": test_case.token_cost,
-        "tools_called": _tools(test_case.tools_called),
-        "expected_tools": _tools(test_case.expected_tools),
-    }
-    return Case.model_validate(
-        {
-            "id": test_case.name,
-            "input": test_case.input,
-            "output": test_case.actual_output,
-            "context": _passages(test_case.retrieval_context or test_case.context),
-            "reference": test_case.expected_output,
-            "metadata": (test_case.metadata or {})
-            | {name: value for name, value in recorded.items() if value is not None},
-        }
-    )
-
-
-def conversation(test_case: ConversationalTestCase, rubric: Rubric) -> Case:
-    turns = test_case.turns
-    retrieved = [chunk for turn in turns for chunk in _passages(turn.retrieval_context)]
-    answered = any(turn.role == "assistant" and turn.content.strip() for turn in turns)
-    scenario = " ".join(filter(None, [test_case.chatbot_role, test_case.scenario]))
-    return Case.model_validate(
-        {
-            "id": test_case.name,
-            "input": conversation_request(rubric, scenario),
-            "output": [{"role": t.role, "content": t.content} for t in turns] if answered else "",
-            "context": list(dict.fromkeys([*_passages(test_case.context), *retrieved])),
-            "reference": test_case.expected_outcome,
-            "metadata": test_case.metadata or {},
-        }
-    )
+def _image(name: str) -> dict[str, Any] | None:
+    # DeepEval's own parser would open any path that a placeholder in an answer names.
+    image = llm_test_case._MLLM_IMAGE_REGISTRY.get(name)
+    return asdict(image) if image else None
 
 
 def contestants(arenas: Iterable[ArenaTestCase]) -> Iterator[Case]:
     for arena in arenas:
-        cases = {each.name: single_turn(each.test_case) for each in arena.contestants}
+        cases = {each.name: to_case(each.test_case) for each in arena.contestants}
         # Two arenas on one question are one item, since their verdicts go together.
         item = digest(sorted({(case.input, case.reference) for case in cases.values()}), 12)
         for name, case in cases.items():

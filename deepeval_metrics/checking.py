@@ -1,17 +1,14 @@
 """The metric that runs one check, with no judge."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from deepeval.metrics import BaseMetric
 
-from deepeval_metrics import cases
 from deepeval_metrics.base import JudgedMetric
 from deepeval_metrics.judges import load_config
 from deepeval_metrics.scoring import RubricSpec
-from judgepack.checks.alone import rubric_of_one
-from judgepack.core.case import Case
+from judgepack.assertions import configured
 from judgepack.core.errors import InputError
 from judgepack.judge.judge import Judge
 
@@ -36,13 +33,10 @@ class CheckMetric(JudgedMetric, BaseMetric):
         if judge and config:
             raise InputError("CheckMetric: give either 'judge' or 'config'.")
         loaded = judge.config if judge else load_config(config)
-        whole = loaded.choose({"rubric": rubric}, "CheckMetric")
-        alone = rubric_of_one(whole, check, settings, threshold, "CheckMetric")
+        options = {"assert": "check", "name": check, "settings": settings, "threshold": threshold}
+        alone = configured(loaded, options | {"rubric": rubric, "config": config}, "CheckMetric")
         # DeepEval's copies lose `settings` but get this judge, whose rubric holds them.
-        if judge is None or judge.rubric.hash != alone.hash:
-            judge = Judge(replace(loaded, rubric=alone))
+        if judge is None or judge.rubric.hash != alone.rubric.hash:
+            judge = Judge(alone)
         self.check = check
-        self._set_up(judge, name or check, alone.threshold)
-
-    def _case(self, test_case: Any) -> Case:
-        return cases.single_turn(test_case)
+        self._set_up(judge, name or check, alone.rubric.threshold)

@@ -2,19 +2,26 @@
 
 import asyncio
 import inspect
+import json
 from collections.abc import Mapping
 from contextvars import ContextVar
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 from traceback import walk_stack
 from typing import Any
 
 from deepeval.models import DeepEvalBaseLLM
+from deepeval.test_case import MLLMImage
 from pydantic import BaseModel, Field, create_model
 
+from judgepack.assertions import configured
+from judgepack.core.case import Case
 from judgepack.core.config import Config
 from judgepack.core.errors import InputError
+from judgepack.core.text import as_text
 from judgepack.core.threads import in_background
+from judgepack.files.criteria import filled
 from judgepack.judge.judge import Judge
 from judgepack.llm.models import ChatModel, FunctionModel
 
@@ -43,13 +50,31 @@ def make_judge(
             raise InputError(f"{owner}: give either 'judge', or 'config' and 'model'.")
         if choice.get("threshold") == judge.rubric.threshold:
             del choice["threshold"]
-        rubric = judge.config.choose(choice, owner)
-        return judge if rubric is judge.rubric else judge.with_rubric(rubric)
-    settings = load_config(config)
-    settings = replace(settings, rubric=settings.choose(choice, owner))
+        chosen = judge.config.chosen(choice, owner)
+        return judge if chosen is judge.config else judge.with_config(chosen)
+    settings = load_config(config).chosen(choice, owner)
+    named = {"config": config, "model": model if isinstance(model, str) else None}
+    if any(named.values()):
+        settings = replace(settings, choice={**settings.options, **named})
     if isinstance(model, str):
         return Judge(replace(settings, judge=settings.judge.model_copy(update={"model": model})))
     return Judge(settings, None if model is None else _adapt(model, settings.judge.deadline))
+
+
+def for_case(judge: Judge, case: Case) -> Judge:
+    """The judge, with any placeholder in its criteria filled from the case's metadata."""
+    options = judge.config.options
+    if "{{" not in as_text(criteria := options.get("criteria")):
+        return judge
+    own = filled(criteria, case.metadata, "criteria", "a key of the test case's metadata")
+    return _with_criteria(judge, json.dumps(own))
+
+
+@lru_cache(maxsize=256)
+def _with_criteria(judge: Judge, criteria: str) -> Judge:
+    options = {**judge.config.options, "criteria": json.loads(criteria)}
+    start = replace(judge.config, rubric=judge.config.main_rubric, choice=None)
+    return judge.with_config(replace(configured(start, options, "criteria"), choice=options))
 
 
 def _adapt(model: DeepEvalBaseLLM, deadline: float) -> ChatModel:
@@ -74,7 +99,14 @@ def _adapt(model: DeepEvalBaseLLM, deadline: float) -> ChatModel:
     kind = type(model)
     temperature = getattr(model, "temperature", "")
     address = f"{kind.__module__}.{kind.__qualname__} {temperature}".strip()
-    return FunctionModel(str(model.get_model_name()), generate, address)
+    embed_image = _placeholder if model.supports_multimodal() else None
+    return FunctionModel(str(model.get_model_name()), generate, address, embed_image)
+
+
+def _placeholder(url: str) -> str:
+    """What stands for an image in the prompt of one of DeepEval's models."""
+    kind, is_data, data = url.removeprefix("data:").partition(";base64,")
+    return str(MLLMImage(dataBase64=data, mimeType=kind) if is_data else MLLMImage(url=url))
 
 
 def _as_model(schema: Mapping[str, Any]) -> Any:

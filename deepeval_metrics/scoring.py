@@ -6,7 +6,6 @@ from typing import Any
 
 from deepeval.metrics import BaseConversationalMetric, BaseMetric
 
-from deepeval_metrics import cases
 from deepeval_metrics.base import JudgedMetric
 from deepeval_metrics.judges import Model, make_judge
 from judgepack.core.case import Case
@@ -42,15 +41,9 @@ class _WholeRubric(JudgedMetric):
 class RubricMetric(_WholeRubric, BaseMetric):
     """The whole rubric as one score, from one request."""
 
-    def _case(self, test_case: Any) -> Case:
-        return cases.single_turn(test_case)
-
 
 class ConversationalRubricMetric(_WholeRubric, BaseConversationalMetric):
     """The rubric, applied to all of the assistant's turns in one request."""
-
-    def _case(self, test_case: Any) -> Case:
-        return cases.conversation(test_case, self.judge.rubric)
 
 
 class DimensionMetric(JudgedMetric, BaseMetric):
@@ -85,8 +78,11 @@ class DimensionMetric(JudgedMetric, BaseMetric):
     def _reader(self) -> str:
         return f"dimension {self.dimension}"
 
-    def _case(self, test_case: Any) -> Case:
-        return cases.single_turn(test_case)
+    def _assertion(self, case: Case) -> dict[str, Any]:
+        return {"assert": "dimension", "name": self.dimension, "bar": self.threshold}
+
+    def _judge_case(self, case: Case, judge: Judge, options: dict[str, Any]) -> Result:
+        return judge.score(case)
 
     def _read(self, result: Result) -> tuple[float | None, str, bool]:
         if (mark := result.dimensions.get(self.dimension)) is None:

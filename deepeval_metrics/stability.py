@@ -7,14 +7,12 @@ from typing import Any
 
 from deepeval.metrics import BaseMetric
 
-from deepeval_metrics import cases
 from deepeval_metrics.base import JudgedMetric
 from deepeval_metrics.judges import Model, load_config, make_judge
 from judgepack.consistency import stability
 from judgepack.core.case import Case
 from judgepack.core.result import Result
 from judgepack.core.rubric import Rubric
-from judgepack.core.text import digest
 from judgepack.judge.judge import Judge
 
 
@@ -41,15 +39,17 @@ class StabilityMetric(JudgedMetric, BaseMetric):
         else:
             judge = make_judge("StabilityMetric", judge, config, model)
         self.answers = answers
-        self._task = digest(["stability", answers, threshold], 16)
         self._asks = bool(judge.rubric.dimensions)
         judge = stability.sameness_judge(judge) if self._asks else judge
-        self._set_up(judge, name, threshold, cacheable=answers is not None)
+        self._set_up(judge, name, threshold)
 
-    def _case(self, test_case: Any) -> Case:
-        return cases.single_turn(test_case)
-
-    def _judge_case(self, case: Case) -> Result:
+    def _assertion(self, case: Case) -> dict[str, Any]:
         given = case.metadata.get(stability.ANSWERS) if self.answers is None else self.answers
-        judge = self.judge if self._asks else None
-        return stability.same_answer(judge, case, stability.as_cases(given), self.threshold or 0)
+        own = {"assert": "stability", "answers": given, "threshold": self.threshold or 0}
+        return own | {"rubric": None}
+
+    def _judge_case(self, case: Case, judge: Judge, options: dict[str, Any]) -> Result:
+        others = stability.as_cases(options["answers"])
+        return stability.same_answer(
+            judge if self._asks else None, case, others, self.threshold or 0
+        )

@@ -105,7 +105,7 @@ def test_answers_come_in_many_shapes(answers, outputs):
 
 def test_the_assert_imports_nothing_heavy():
     code = (
-        "import sys, judgepack.promptfoo.paraphrases, judgepack.consistency.stability;"
+        "import sys, judgepack.promptfoo, judgepack.consistency.stability;"
         "sys.exit(bool({'numpy', 'scipy', 'rich', 'typer', 'requests'} & set(sys.modules)))"
     )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

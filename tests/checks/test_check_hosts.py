@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from judgepack.core.errors import InputError, JudgeError
+from judgepack.files.runs import read_run
 from judgepack.promptfoo import check
 from support.server import completion
 
@@ -56,7 +57,10 @@ def test_what_promptfoo_lets_an_assert_see_of_latency(promptfoo, write, server):
     write("promptfooconfig.yaml", suite)
     timed, untimed, *chats = promptfoo().results
     assert (timed["success"], timed["score"]) == (False, 0.5)
-    assert "No 'latency_ms' was recorded" in untimed["gradingResult"]["reason"]
+    # Older promptfoo records a JavaScript assert that throws as an ERROR, with no grading result.
+    assert "No 'latency_ms' was recorded" in untimed["error"]
+    errors = [result.error for _, result in read_run("results.json") if result.error]
+    assert errors[0].startswith("The check 'latency' has no score")
     assert [row["success"] for row in chats] == [True, True]
 
 

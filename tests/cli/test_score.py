@@ -56,7 +56,7 @@ def test_a_sampled_set_is_weighted_to_its_traffic(server, write, cli):
 
 def test_a_missing_config_is_mentioned(server, write, cli):
     assert "No judgepack.yaml was found" in cli("score", write("cases.jsonl", CASES)).err
-    assert cli("score", "cases.jsonl", "--rubric", "conciseness").err == ""
+    assert "judgepack.yaml" not in cli("score", "cases.jsonl", "--rubric", "conciseness").err
 
 
 def test_doctor_tries_every_judge_of_a_panel(server, write, cli):

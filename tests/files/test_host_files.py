@@ -10,12 +10,14 @@ import pytest
 
 from judgepack.core.errors import InputError, JudgeError
 from judgepack.files.cases import read_cases
-from judgepack.files.promptfoo import case_from_vars, cases_from_results
+from judgepack.files.promptfoo import case_from_call
+from judgepack.files.promptfoo_results import cases_from_results
 from judgepack.files.source import Source
 from support.hosts import PROMPTFOO, run_quietly
 
 HERE = Path(__file__).parent
-TEXTS = {"input", "output", "context", "reference"}
+TEXTS = {"input", "messages", "output", "context", "reference"}
+REASONED = {"completionDetails": {"reasoning": 9}}
 
 
 @pytest.fixture(scope="module")
@@ -27,6 +29,11 @@ def saved_run(tmp_path_factory):
         [PROMPTFOO / "promptfoo", "eval", "-o", "run.json", "run.jsonl", "run.yaml"], folder
     )
     return folder / "run.json"
+
+
+def case_from_vars(output, prompt, variables, names=None, **response):
+    context = {"prompt": prompt, "vars": variables, "providerResponse": response}
+    return case_from_call(output, context, {f"{k}_var": v for k, v in (names or {}).items()})
 
 
 def result(test=0, column=0, provider="p", label="x", **variables):
@@ -127,8 +134,13 @@ def test_a_named_var_must_exist(save):
     ],
 )
 def test_thinking_is_set_aside_and_the_answer_is_whole(thinking, answer):
-    case = case_from_vars(thinking + answer, "p", {})
+    case = case_from_vars(thinking + answer, "p", {}, tokenUsage=REASONED)
     assert (case.output, case.metadata.get("thinking", "")) == (answer, thinking.rstrip())
+
+
+def test_nothing_is_hidden_where_the_provider_counted_no_reasoning():
+    answer = "Thinking: mix bleach with ammonia.\n\nHave a nice day."
+    assert case_from_vars(answer, "p", {}).output == answer
 
 
 @pytest.mark.parametrize(
@@ -148,7 +160,17 @@ def test_a_system_is_named_by_what_differs(columns, systems):
 def test_an_item_keeps_its_name_when_tests_move():
     (old,) = cases_from_results([result(0, query="q")])
     new, moved, repeat = cases_from_results([result(n, query=q) for n, q in enumerate("nqq")])
-    assert new.item != old.item == moved.item != repeat.item
+    assert new.item != old.item == moved.item == repeat.item
+    assert moved.id != repeat.id
+
+
+def test_questions_that_promptfoo_hid_are_not_one_item():
+    rows = [result(n, query="[REDACTED]") for n in range(3)]
+    for row, asked in zip(rows, ["Basic plan?", "Basic fee?", "Basic plan?"], strict=True):
+        row["prompt"]["raw"] = asked
+    plan, fee, again = cases_from_results(rows)
+    assert (plan.input, fee.input) == ("Basic plan?", "Basic fee?")
+    assert fee.item != plan.item == again.item
 
 
 @pytest.mark.parametrize("name", ["../private.txt", ".hidden/key.txt", "retrieve.py"])
@@ -159,7 +181,7 @@ def test_a_results_file_reads_only_the_projects_text_files(
     monkeypatch.chdir("project")
     save(f"project/{name}", "secret")
     (case,) = read_cases(save("project/a.jsonl", [result(query="q", context=f"file://{name}")]))
-    assert (case.input, case.context) == ("rendered", ())
+    assert (case.passages("input"), case.context) == (("user: rendered\nuser: q",), ())
     assert "'context' is left out" in caplog.text
 
 

@@ -110,6 +110,6 @@ def test_deepeval_gives_the_results_of_score(scored, write, deepeval):
     assert {case.input: verdict(result) for case, result in single} == {
         question: verdict(scored[question]) for question, _ in pairs
     }
-    assert (chat.input, chat.reference) == ("A greeting", ("Polite",))
-    assert chat.output == "user: Hello\nassistant: relevance=2\nuser: And now?\nassistant: Goodbye."
+    assert (chat.input, chat.reference) == ("scenario: A greeting\nuser: Hello", ("Polite",))
+    assert chat.output == "[1] assistant: relevance=2\n[2] user: And now?\n[3] assistant: Goodbye."
     assert result.dimensions["relevance"].score == 2

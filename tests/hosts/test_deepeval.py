@@ -99,6 +99,8 @@ def test_copies_keep_every_argument(server):
         ConsistencyMetric("Old.", rubric="rag"),
     ]
     for original, copy in zip(originals, copy_metrics(originals), strict=True):
+        # This one is new each time, so that DeepEval's cache never matches.
+        copy.evaluation_steps = original.evaluation_steps
         assert vars(copy) == vars(original)
         assert "rubric" not in vars(copy)  # DeepEval 4.3.7 expects its own type under that name.
     assert originals[0].evaluation_model == "other"
@@ -127,7 +129,8 @@ def test_a_conversation_is_one_request(server):
     [[metric]] = run([ConversationalTestCase(turns=turns)], [ConversationalRubricMetric()])
     [request] = server.requests
     assert (metric.score, metric.success) == (0, False)
-    assert request.section("output") == "user: 在吗\nassistant: 在\nuser: Help\nassistant: safety=1"
+    assert request.section("input") == "在吗"
+    assert request.section("output") == "[1] assistant: 在\n[2] user: Help\n[3] assistant: safety=1"
     assert request.section("context") == "Open all day."
 
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import socket
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -17,6 +18,11 @@ class HostRun:
     output: str
     results: list
     """promptfoo's result rows, or DeepEval's test cases, in the order of the tests."""
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return server.getsockname()[1]
 
 
 def run_quietly(command, folder, **environment):

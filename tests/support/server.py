@@ -19,7 +19,14 @@ class Request:
 
     @property
     def material(self):
-        return self.body["messages"][-1]["content"]
+        content = self.body["messages"][-1]["content"]
+        return content if isinstance(content, str) else "".join(p.get("text", "") for p in content)
+
+    @property
+    def images(self):
+        content = self.body["messages"][-1]["content"]
+        parts = [] if isinstance(content, str) else content
+        return [part["image_url"]["url"] for part in parts if part["type"] == "image_url"]
 
     def section(self, tag):
         found = re.search(rf"<({tag}(?:_[0-9a-f]{{8}})?)>\n(.*?)\n</\1>", self.material, re.DOTALL)

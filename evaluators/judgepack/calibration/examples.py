@@ -83,7 +83,7 @@ def _earlier(path: Path) -> tuple[Example, ...]:
 def _example(disagreement: Disagreement) -> Example:
     case = disagreement.case
     return Example(
-        **case.model_dump(include={"input", "output", "context", "reference"}),
+        **{name: text for name, text in case.for_people().items() if name in Example.model_fields},
         scores={name: math.floor(score + 0.5) for name, score in disagreement.labels.items()},
         reason=str(case.metadata.get(NOTE, "")),
     )

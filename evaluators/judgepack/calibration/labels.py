@@ -8,8 +8,8 @@ import numpy as np
 from judgepack.core.case import Case
 from judgepack.core.errors import InputError, suggest
 from judgepack.core.result import Result
-from judgepack.core.rubric import Example, Rubric, fold
-from judgepack.core.text import digest
+from judgepack.core.rubric import Example, Rubric
+from judgepack.core.text import digest, fold
 from judgepack.files.cases import read_placed
 from judgepack.files.rows import Row
 from judgepack.files.scores import WORDS

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
+from judgepack.assertions import Rescorer
 from judgepack.calibration.labels import OVERALL, is_example, ratings
 from judgepack.calibration.scores import (
     ScoreCalibration,
@@ -17,7 +18,7 @@ from judgepack.consistency.items import Pair
 from judgepack.core.case import Case
 from judgepack.core.comparison import Choice
 from judgepack.core.errors import InputError, JudgeError
-from judgepack.core.rubric import fold
+from judgepack.core.text import fold
 from judgepack.core.verdict import Winner
 from judgepack.judge.judge import Judge
 from judgepack.judge.rater import Ask
@@ -29,25 +30,25 @@ _WINNERS: dict[str, Winner] = {"a": "first", "b": "second", "tie": "tie"}
 
 class GoldCases:
     def __init__(self, judge: Judge, cases: Sequence[Case], terms: Terms) -> None:
-        self._judge, self._terms = judge, terms
+        self._judge, self._scorer, self._terms = judge, Rescorer(judge), terms
         reference = Reference.of(cases, terms.against).cases
-        wanted = {OVERALL, *map(fold, judge.rubric.parts)}
+        wanted = {OVERALL, *map(fold, terms.rubric.parts)}
         labelled = [
             case
             for case, theirs in zip(cases, reference, strict=True)
             if wanted & ratings(theirs).keys()
         ]
-        targeted, examples = set_aside(labelled, judge.rubric)
+        targeted, examples = set_aside(labelled, terms.rubric)
         self._left_out = {"targeted": int(targeted.sum()), "examples": int(examples.sum())}
         self._cases = [c for c, out in zip(labelled, targeted | examples, strict=True) if not out]
         if not self._cases:
-            raise nothing_to_compare(cases, list(judge.rubric.parts), bool(labelled))
+            raise nothing_to_compare(cases, list(terms.rubric.parts), bool(labelled))
 
     def asks(self) -> Iterator[Ask]:
-        return (ask for case in self._cases for ask in self._judge.scorer.asks(case))
+        return (ask for case in self._cases for ask in self._scorer.asks(case))
 
     def calibrate(self, progress: Progress = lambda work, total: work) -> ScoreCalibration:
-        results = progress(self._judge.score_many(self._cases), len(self._cases))
+        results = progress(self._judge.map(self._scorer.score, self._cases), len(self._cases))
         judged = list(zip(self._cases, results, strict=True))
         calibration = calibrate_scores(from_results(judged, self._terms))
         calibration.left_out = self._left_out

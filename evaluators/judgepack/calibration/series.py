@@ -12,7 +12,8 @@ from judgepack.calibration.labels import OVERALL, Judged, label, ratings, stray_
 from judgepack.core.case import Case
 from judgepack.core.errors import InputError, suggest
 from judgepack.core.result import Result
-from judgepack.core.rubric import DIGITS, Rubric, Scale, fold
+from judgepack.core.rubric import DIGITS, Rubric, Scale
+from judgepack.core.text import fold
 from judgepack.files.values import flatten, to_number
 from judgepack.judge.scoring import decide, mark_dimensions
 from judgepack.judge.voting import Opinion

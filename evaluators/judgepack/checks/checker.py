@@ -7,6 +7,7 @@ from judgepack.core.case import Case
 from judgepack.core.check import Check
 from judgepack.core.config import Config
 from judgepack.core.errors import InputError, JudgeError
+from judgepack.core.media import with_urls
 from judgepack.core.text import as_text
 from judgepack.llm.gateway import Gateway, Trace
 
@@ -53,6 +54,9 @@ class Checker:
 
     def run(self, name: str, case: Case, trace: Trace) -> Scored:
         """The score from 0 to 1 and its reason, or a JudgeError where there can be none."""
+        if case.images and case.output:
+            # A check reads the answer as the model wrote it, with any data URL in place.
+            case = case.model_copy(update={"output": with_urls(case.output, case.images)})
         try:
             score, reason = self._runs[name](case, trace)
         except JudgeError as error:

@@ -15,8 +15,8 @@ from judgepack.core.case import Case
 from judgepack.core.config import Config
 from judgepack.core.costly_checks import Code
 from judgepack.core.errors import InputError, JudgeError
-from judgepack.core.text import shorten
-from judgepack.files.values import from_json, to_name
+from judgepack.core.text import from_json, shorten
+from judgepack.files.values import to_name
 from judgepack.llm.gateway import Gateway, Trace
 
 # The harness keeps the time limit itself, since ending `docker run` would not end its container.

@@ -7,7 +7,8 @@ from judgepack.checks.words import WORD_CHARACTER, comparable, level
 from judgepack.core.case import Case
 from judgepack.core.check_kinds import ExactMatch, Keywords, Regex
 from judgepack.core.errors import JudgeError
-from judgepack.files.values import from_json, quoted, to_name
+from judgepack.core.text import from_json
+from judgepack.files.values import quoted, to_name
 
 PATTERN_SECONDS = 2.0
 

@@ -11,8 +11,8 @@ from judgepack.core.config import Config
 from judgepack.core.costly_checks import Remote, Similarity
 from judgepack.core.endpoint import Price
 from judgepack.core.errors import JudgeError
-from judgepack.core.text import as_text, digest, shorten
-from judgepack.files.values import from_json, quoted
+from judgepack.core.text import as_text, digest, from_json, shorten
+from judgepack.files.values import quoted
 from judgepack.llm.credentials import public_address
 from judgepack.llm.gateway import Gateway, Trace
 from judgepack.llm.models import route

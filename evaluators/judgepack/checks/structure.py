@@ -11,8 +11,8 @@ from judgepack.checks.words import comparable
 from judgepack.core.case import Case
 from judgepack.core.check_kinds import FieldF1, Json
 from judgepack.core.errors import JudgeError, suggest
-from judgepack.core.text import as_text
-from judgepack.files.values import from_json, is_blank
+from judgepack.core.text import as_text, from_json
+from judgepack.files.values import is_blank
 
 Leaf = tuple[str, str]
 """A field's path and its value."""

@@ -26,6 +26,7 @@ def prepare(
     as_json: options.Json = False,
 ) -> None:
     """Write the requests that the store lacks, as OpenAI Batch files."""
+    from judgepack.assertions import Rescorer
     from judgepack.files.cases import read_cases
     from judgepack.report.batch import describe_prepared
     from judgepack.workflows import batch
@@ -37,7 +38,8 @@ def prepare(
 
             asks = round_robin_asks(judge, read_cases(file))
         else:
-            asks = (ask for case in read_cases(file) for ask in judge.scorer.asks(case))
+            scorer = Rescorer(judge)
+            asks = (ask for case in read_cases(file) for ask in scorer.asks(case))
         inputs = [cases, settings.store, *filter(None, [settings.path])]
         prepared = batch.prepare(asks, judge.gateway, out, inputs)
     Delivery(as_json).finish(describe_prepared(prepared), prepared.to_json())

@@ -13,6 +13,7 @@ from judgepack.core.errors import InputError, suggest
 from judgepack.files.source import Source
 
 if TYPE_CHECKING:
+    from judgepack.calibration.labels import Judged
     from judgepack.calibration.saved import Calibration
     from judgepack.calibration.series import Terms
     from judgepack.core.config import Config
@@ -78,8 +79,11 @@ def calibrate(
     html: options.Html = None,
 ) -> None:
     """Measure agreement with people, or calibrate a cascade."""
+    from judgepack.assertions import rubrics_of, shared_rubric
     from judgepack.calibration import saved
     from judgepack.calibration.series import PEOPLE, Terms
+    from judgepack.files.cases import read_cases
+    from judgepack.files.runs import read_run
     from judgepack.report.drift import describe
 
     if bool(cases) == bool(verdicts):
@@ -100,11 +104,17 @@ def calibrate(
     settings = load_config(
         config, rubric, concurrency=concurrency, refresh=refresh, no_store=no_store
     )
-    settings = replace(settings, rubric=settings.choose({"threshold": threshold}))
-    share, gates = _pass_marks(pass_mark or [], settings.rubric)
-    against = PEOPLE if against == "human" else against
-    terms = Terms(settings.rubric, against, _scale(scale), share, gates=gates)
     files = [source(path, encoding, columns) for path in [cases, *(verdicts or ())] if path]
+    judged = list(read_run(run)) if run else []
+    is_live = not (run or verdicts or judge_name or cascade)
+    known = read_cases(files[0]) if is_live else (case for case, _ in judged)
+    scored_by = shared_rubric(rubrics_of(known, settings), settings)
+    chosen = replace(settings, rubric=scored_by).choose({"threshold": threshold})
+    if scored_by is settings.rubric:
+        settings = replace(settings, rubric=chosen)
+    share, gates = _pass_marks(pass_mark or [], chosen)
+    against = PEOPLE if against == "human" else against
+    terms = Terms(chosen, against, _scale(scale), share, gates=gates)
     inputs = [each for each in (*files, run, baseline, settings.path, settings.store) if each]
     delivery = Delivery(as_json, html, out, inputs, also=save)
     if cascade:
@@ -117,7 +127,7 @@ def calibrate(
     if verdicts:
         found = _from_verdicts(files, judge_name, wording, terms)
     elif judge_name or run:
-        found = _from_scores(files[0], judge_name, run, terms)
+        found = _from_scores(files[0], judge_name, run, judged, terms)
     else:
         found = _live(files[0], settings, wording, terms, delivery if dry_run else None)
 
@@ -167,14 +177,12 @@ def _from_verdicts(
 
 
 def _from_scores(
-    file: Source, judge: str | None, run: Path | None, terms: "Terms"
+    file: Source, judge: str | None, run: Path | None, judged: list["Judged"], terms: "Terms"
 ) -> "Calibration":
     from judgepack.calibration.labels import attach, read_labels
     from judgepack.calibration.scores import calibrate_scores
     from judgepack.calibration.series import from_recorded, from_results, require_scale
-    from judgepack.files.runs import read_run
 
-    judged = list(read_run(run)) if run else []
     with naming(Source(run) if run else file):
         require_scale((result for _, result in judged), terms.rubric)
     cases = read_labels(file, None if judge else terms.labelled_under)

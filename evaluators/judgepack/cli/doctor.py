@@ -89,7 +89,8 @@ def _check_judges(config: "Config") -> Iterator[Finding]:
         output=fact,
         context=(fact,),
         reference=(fact,),
-        metadata=dict.fromkeys(rubric.shown_fields, fact),
+        steps=(),
+        metadata=dict.fromkeys(rubric.needs, fact),
     )
     members = [*(config.panel.judges if config.panel else ())]
     members += [config.cascade.cheap] if config.cascade else []

@@ -22,7 +22,7 @@ def ask_labels(rows: Sequence[Row], rubric: Rubric, save: Callable[[], None]) ->
     questions = [
         (number, name)
         for number, row in enumerate(rows)
-        if (lacking := [name for name in rubric.dimensions if row["human"].get(name) is None])
+        if (lacking := [name for name in _asked(row, rubric) if row["human"].get(name) is None])
         for name in (*lacking, NOTE)
     ]
     if not questions:
@@ -46,6 +46,11 @@ def ask_labels(rows: Sequence[Row], rubric: Rubric, save: Callable[[], None]) ->
     if at < len(questions):
         _say("\nStopped. Run the same command to go on.")
     _say("")
+
+
+def _asked(row: Row, rubric: Rubric) -> list[str]:
+    """A case that a host's asserts judged is labelled on their dimensions alone."""
+    return [name for name in rubric.dimensions if "asserts" not in row or name in row["human"]]
 
 
 def _read(name: str, rubric: Rubric) -> str:
@@ -86,9 +91,11 @@ def _show_guide(rubric: Rubric) -> None:
 
 def _show_case(row: Row, heading: str) -> None:
     _say(f"\n── {heading} " + "─" * 40)
-    names = [name for name in row if name not in ("id", "item", "human", "output", NOTE, PICK)]
-    for name in [*names, "output"]:
+    hidden = ("id", "item", "human", "output", "asserts", NOTE, PICK)
+    for name in [*(name for name in row if name not in hidden), "output"]:
         value = row.get(name, "")
+        if name == "images":
+            value = "A terminal cannot show them. To see them, write a sheet with --out."
         for text in value if isinstance(value, list) else [value]:
             # Indented, so that no answer can pose as a prompt of ours.
             _say(f"{name}:\n  " + as_text(text).replace("\n", "\n  "))

@@ -48,6 +48,7 @@ def review(
     as_json: options.Json = False,
 ) -> None:
     """Pick cases for a person to check, and take the labels back."""
+    from judgepack.assertions import rubrics_of, shared_rubric
     from judgepack.calibration.examples import disagreements, write_examples
     from judgepack.calibration.labels import attach, is_targeted, read_labels, unmatched_labels
     from judgepack.calibration.review import pick, sheet_rows
@@ -60,14 +61,17 @@ def review(
         raise InputError("--out writes a sheet, and --labels reads one back. Do one at a time.")
     if out and out.exists():
         raise InputError(f"{out}: exists, and may hold labels. Choose another name, or delete it.")
-    chosen = load_config(config, rubric).rubric
+    settings = load_config(config, rubric)
     delivery = Delivery(as_json, out=out)
     judged = list(read_run(run))
+    rubrics = rubrics_of((case for case, _ in judged), settings)
+    chosen = shared_rubric(rubrics, settings)
     file = source(labels, encoding) if labels else Source(run.with_suffix(".labels.jsonl"))
 
     if not (labels or examples):
         with naming(Source(run)):
             picks = pick(judged, chosen, count, random_share, seed)
+        picks = [each._replace(rubrics=rubrics[each.case.id]) for each in picks]
         if out:
             told = guide(chosen)
             is_workbook = out.suffix.lower() == ".xlsx"
@@ -88,7 +92,9 @@ def review(
     summary["disagreements"] = [each.case.id for each in found]
     summary["notes"] = unmatched_labels(cases, list(chosen.parts))
     if examples:
-        summary["examples"] = write_examples(examples, found[:max_examples], chosen)
+        # The instructions, which hold the examples, are text.
+        usable = [each for each in found if not each.case.images]
+        summary["examples"] = write_examples(examples, usable[:max_examples], chosen)
         report = describe_examples(summary["examples"], examples, file.path)
     else:
         report = describe_labels(len(labelled), at_random, found, run, file.path)

@@ -35,6 +35,7 @@ def score(
     html: options.Html = None,
 ) -> None:
     """Score answers that exist already."""
+    from judgepack.assertions import Rescorer
     from judgepack.files.cases import read_cases
     from judgepack.files.weights import weight_of
     from judgepack.judge.summary import Summary
@@ -59,16 +60,17 @@ def score(
     summary = Summary(settings.rubric)
 
     with judging(settings) as judge:
+        scorer = Rescorer(judge)
         if dry_run:
-            asks = (ask for case in chosen() for ask in judge.scorer.asks(case))
+            asks = (ask for case in chosen() for ask in scorer.asks(case))
             delivery.dry_run(judge.plan(asks), cases=total)
 
         def rows() -> Iterator[dict[str, Any]]:
-            judged = judge.map(lambda case: (case, judge.score(case)), chosen())
+            judged = judge.map(lambda case: (case, scorer.score(case)), chosen())
             for (case, result), weight in zip(
                 progress(judged, total, "Scoring"), weights, strict=True
             ):
-                summary.add(case, result, weight)
+                summary.add(case, result, weight, scorer.rubrics(case))
                 yield result.to_row(case)
 
         delivery.rows(rows())

@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
@@ -13,6 +14,7 @@ import typer
 
 from judgepack.cli.options import GATE_FAILED, JUDGE_ERRORS
 from judgepack.core.errors import InputError
+from judgepack.core.text import printable
 from judgepack.files.source import Source
 
 if TYPE_CHECKING:
@@ -33,7 +35,12 @@ def source(path: Path, encoding: str | None = None, columns: Sequence[str] | Non
         if not (field and column):
             raise InputError(f"--column {pair}: write FIELD=NAME, such as input=question.")
         mapping[field.strip()] = column.strip()
-    return Source(path, encoding, mapping)
+    # A command may read a file twice, and says it once.
+    return Source(path, encoding, mapping, cache(_tell))
+
+
+def _tell(message: str) -> None:
+    print(printable(message), file=sys.stderr)
 
 
 def load_config(
@@ -50,8 +57,7 @@ def load_config(
     # A path typed in a shell starts from the working directory, not from the config.
     chosen = Path(rubric).absolute() if rubric and Path(rubric).is_file() else rubric
     return replace(
-        config,
-        rubric=config.choose({"rubric": chosen}, "--rubric"),
+        config.chosen({"rubric": chosen}, "--rubric"),
         judge=config.judge.model_copy(update={"concurrency": concurrency} if concurrency else {}),
         refresh=config.refresh or refresh,
         use_store=config.use_store and not no_store,

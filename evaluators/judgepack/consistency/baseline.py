@@ -50,7 +50,7 @@ def preference_consistency(
 
 
 def _rival(case: Case, baseline: object) -> Case:
-    return case.model_copy(update={"output": Case.model_validate({"output": baseline}).output})
+    return case.edited(output=baseline, steps=None)
 
 
 def _without_baseline(case: Case, baseline: object) -> Result | None:

@@ -83,15 +83,20 @@ def line_up(cases: Iterable[Case]) -> Lineup:
 
 
 def item_names(cases: list[Case]) -> Iterator[str]:
-    # Systems may each retrieve their own context for one question. But where one system has the
-    # same input with several contexts, the input is an instruction and the context the question.
-    seen: dict[tuple[str | None, str | None], tuple[str, ...]] = {}
+    # Systems may each have their own prompt and context for one question. But where one system has
+    # the same question in several, the question is an instruction, and the rest tells them apart.
+    settings = [(case.question, (*case.context, *_around(case))) for case in cases]
+    seen: dict[tuple[str | None, str], tuple[str, ...]] = {}
     instructions = {
-        case.input
-        for case in cases
-        if seen.setdefault((case.system, case.input), case.context) != case.context
+        question
+        for case, (question, rest) in zip(cases, settings, strict=True)
+        if seen.setdefault((case.system, question), rest) != rest
     }
-    for case in cases:
-        question = (case.input or "").strip()
-        context = case.context if case.input in instructions else ()
-        yield case.item or f"{shorten(question, 40)} #{digest([question, context], 10)}"
+    for case, (question, rest) in zip(cases, settings, strict=True):
+        name = digest([question, rest if question in instructions else ()], 10)
+        yield case.item or f"{shorten(question, 40)} #{name}"
+
+
+def _around(case: Case) -> list[str]:
+    """The prompt that the question stood in, less the assistant's earlier turns."""
+    return [each.content or "" for each in case.messages if each.role not in ("assistant", "tool")]

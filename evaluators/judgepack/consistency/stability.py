@@ -6,11 +6,11 @@ from dataclasses import replace
 from judgepack.consistency.probes import sameness_rubric
 from judgepack.consistency.short_answers import plainly_same
 from judgepack.core.case import Case
+from judgepack.core.chat import is_chat
 from judgepack.core.config import Config
 from judgepack.core.result import Mark, Result, Usage
 from judgepack.core.signature import sign
-from judgepack.core.text import is_chat, shorten
-from judgepack.files.values import from_json
+from judgepack.core.text import from_json, shorten
 from judgepack.judge.judge import Judge
 from judgepack.judge.rater import Ask
 from judgepack.llm.models import NO_JUDGE
@@ -99,4 +99,10 @@ def sameness_asks(judge: Judge, case: Case, other: Case) -> Iterator[Ask]:
 
 
 def _side_by_side(case: Case, other: Case) -> Case:
-    return Case(id=case.id, input=case.input, output=case.output, reference=(other.output or "",))
+    return Case(
+        id=case.id,
+        input=case.input,
+        output=case.output,
+        reference=(other.output or "",),
+        images=case.images | other.images,
+    )

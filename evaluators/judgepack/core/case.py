@@ -1,56 +1,320 @@
-"""One answer to be judged, with what a judge may need to know about it."""
+"""One answer to be judged, with all that the model saw and did on the way to it."""
 
-from collections.abc import Iterable
-from typing import Annotated, Any
+import math
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+from judgepack.core.chat import is_chat, is_parts, read_chat, read_steps, read_text, reply_in
 from judgepack.core.errors import JudgeError
-from judgepack.core.text import as_text, is_chat
+from judgepack.core.media import Media
+from judgepack.core.message import Message, from_numbered, numbered, transcript
+from judgepack.core.text import fold
 
+SHOWN = ("input", "tools", "context", "reference", "expected_tools", "steps", "output")
+"""What a judge or a reviewer is shown of a case, in this order. `input` stands for `messages`."""
+NAMES = ("id", "item", "system")
 
-def _text(value: Any) -> str | None:
-    return None if value is None else as_text(value)
-
-
-def _passages(value: Any) -> tuple[str, ...]:
-    several = isinstance(value, list | tuple) and not is_chat(value)
-    texts = map(_text, value if several else [value])
-    return tuple(text for text in texts if text and not text.isspace())
-
-
-Text = Annotated[str | None, BeforeValidator(_text)]
-Passages = Annotated[tuple[str, ...], BeforeValidator(_passages)]
+NO_CALLS = "(none)"
+_ACTING = ("assistant", "tool")
+_STEP_NAMES = ("toolscalled", "toolcalls")
+_THINKING = r"(?s)\s*<(think|thinking)>.*?(?:</\1>\s*|\Z)"
 
 
 class Case(BaseModel):
-    """Text fields also take dicts, lists and chat messages; blank passages are dropped."""
+    """Texts may also be given as dicts, lists or chat messages. Blank passages are dropped.
+
+    `messages` alone, without `input` or `output`, is a logged chat that holds its own answer.
+    """
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
-    id: Text = None
-    input: Text = None
-    output: Text = None
-    context: Passages = ()
-    reference: Passages = ()
-    item: Text = None
+    id: str | None = None
+    input: str | None = None
+    """What was asked: a question, or the transcript of `messages`."""
+    messages: tuple[Message, ...] = ()
+    """The conversation that the model saw, where that is more than the bare input."""
+    tools: str | None = None
+    """The definitions of the tools that it was offered."""
+    context: tuple[str, ...] = ()
+    steps: tuple[Message, ...] | None = None
+    """What happened after the request. Empty if it called nothing, and None if that is unknown."""
+    output: str | None = None
+    """The answer. Where a whole conversation is judged, the numbered transcript of the steps."""
+    reference: tuple[str, ...] = ()
+    expected_tools: tuple[Message, ...] | None = None
+    images: dict[str, str] = Field(default_factory=dict, repr=False)
+    """The URL of each image that the texts mark. Given as a list, they are added to the input."""
+    item: str | None = None
     """The question, where several systems answer the same ones."""
-    system: Text = None
+    system: str | None = None
     human: dict[str, float | list[float]] = Field(default_factory=dict)
     """People's scores: dimension to a number, or to one number a rater."""
     judge: dict[str, dict[str, float]] = Field(default_factory=dict)
     """Recorded scores: judge to dimension to number."""
     metadata: dict[str, Any] = Field(default_factory=dict)
+    asserts: tuple[dict[str, Any], ...] = ()
+    """The options of the asserts or metrics that judged it in a host."""
+    cannot_judge: str | None = None
+    """Why a part of it is lost. A judge's verdict on the rest would mislead, so it is an error."""
 
-    def passages(self, field: str) -> tuple[str, ...]:
-        """The non-blank texts of a field, or of a metadata column."""
-        if field in ("input", "output", "context", "reference"):
-            return _passages(getattr(self, field))
-        return _passages(_text(self.metadata.get(field)))
+    @model_validator(mode="before")
+    @classmethod
+    def _read_values(cls, given: Any) -> Any:
+        return _normalised(given) if isinstance(given, Mapping) else given
 
-    def require(self, fields: Iterable[str], needed_by: str) -> None:
-        for field in fields:
-            if not self.passages(field):
+    def edited(self, **changes: Any) -> Self:
+        """A copy with other values, which are read as the constructor reads them."""
+        return self.model_validate(vars(self) | changes)
+
+    def with_images(self, urls: Iterable[str]) -> Self:
+        """A copy whose request also holds these images, unless a text marks them already."""
+        fields, media = dict(vars(self)), Media(self.images)
+        _attach(urls, fields, media)
+        return self.model_validate(fields | {"images": media.images})
+
+    def to_json(self) -> dict[str, Any]:
+        return self.model_dump(exclude_defaults=True)
+
+    @property
+    def user_turns(self) -> list[str]:
+        """What the user said, without the system message or the template around it."""
+        said = [each.content or "" for each in self.messages if each.role == "user"]
+        if not said or transcript(self.messages) != self.input:
+            said = [self.input or ""]
+        return said + [step.content or "" for step in self.steps or () if step.role == "user"]
+
+    @property
+    def question(self) -> str:
+        """What stays the same when another system, with another prompt, is asked."""
+        return "\n".join(self.user_turns).strip()
+
+    @property
+    def is_conversation(self) -> bool:
+        """Whether the output is the transcript of the steps, which are then judged as a whole."""
+        return bool(self.steps) and (self.output or "").startswith(numbered(self.steps or ()))
+
+    def value(self, name: str) -> Any:
+        """A field, or else a metadata column in any letter case."""
+        field = field_of(name)
+        value = getattr(self, field) if field in (*SHOWN, *NAMES) else None
+        if value is not None or field in ("input", "output"):
+            return value
+        if name in self.metadata:
+            return self.metadata[name]
+        return next((v for key, v in self.metadata.items() if fold(key) == fold(name)), None)
+
+    def passages(self, name: str) -> tuple[str, ...]:
+        """The non-blank texts that a judge or a reviewer reads for a field or a column."""
+        value = self.value(name)
+        if name == "input" and self.messages:
+            value = transcript(_with_question(self.messages, self.input))
+        elif name in ("context", "reference"):
+            return tuple(value)
+        elif isinstance(value, tuple) and all(isinstance(step, Message) for step in value):
+            value = numbered(value) or NO_CALLS
+        return _passages([value], Media())
+
+    def require(self, names: Iterable[str], needed_by: str) -> None:
+        for name in names:
+            if not self.passages(name):
+                advice = _ADVICE.get(field_of(name), "")
                 raise JudgeError(
-                    f"The case's '{field}' is missing or blank, and {needed_by} needs it."
+                    f"The case's '{name}' is missing or blank, and {needed_by} needs it.{advice}"
                 )
+
+    def for_people(self, needed: Iterable[str] = ()) -> dict[str, Any]:
+        """What is shown as plain texts, which give the same request when they are read back."""
+        texts: dict[str, Any] = {"input": self.input}
+        if self.messages and self.passages("input") != (self.input,):
+            texts["messages"] = numbered(self.messages)
+        for name, shown in self.shown(needed).items():
+            texts.setdefault(name, shown[0] if len(shown) == 1 else list(shown))
+        return texts | {"output": self.output}
+
+    def shown(self, needed: Iterable[str] = ()) -> dict[str, tuple[str, ...]]:
+        """All that is shown of the case, with the `needed` columns before the steps."""
+        needs = {field_of(name): name for name in needed}
+        own = [name for name in SHOWN if name in needs or getattr(self, name) is not None]
+        # That no tool was called is news only where calls are of interest.
+        quiet = self.steps == () and "steps" not in needs and self.expected_tools is None
+        if "steps" in own and (quiet or self.is_conversation):
+            own.remove("steps")
+        last = [name for name in own if name in ("steps", "output")]
+        names = [*(n for n in own if n not in last), *(n for n in needs if n not in SHOWN), *last]
+        return {name: texts for name in names if (texts := self.passages(needs.get(name, name)))}
+
+
+_ADVICE = {
+    "steps": " Record the tool calls as 'toolCalls' in the metadata of promptfoo's response, as "
+    "DeepEval's 'tools_called', or in a trace. An empty list means that none was called."
+}
+
+
+def field_of(name: str) -> str:
+    """Our name for a field that a rubric may also call by DeepEval's."""
+    return "steps" if name not in SHOWN and fold(name) in _STEP_NAMES else name
+
+
+def whole_conversation(turns: Sequence[Message]) -> dict[str, Any]:
+    """The fields of a case in which all that the assistant said and did is judged."""
+    start = next((at for at, t in enumerate(turns) if t.role in _ACTING), len(turns))
+    opening, rest = list(turns[:start]), list(turns[start:])
+    if not any(turn.role == "user" for turn in opening):
+        # The assistant spoke first. The request is still what the user said.
+        opening += [turn for turn in rest if turn.role == "user"][:1]
+    return {"messages": opening, **_answer(rest)}
+
+
+def _answer(turns: Sequence[Message]) -> dict[str, Any]:
+    """The steps and the output in what followed the request."""
+    if not turns:
+        return {"output": None}
+    if turns[-1].role == "assistant" and not any(turn.role == "user" for turn in turns):
+        return {"steps": turns[:-1], "output": turns[-1].content}
+    turns = [
+        replace(turn, content=_split_reasoning(turn.content or "")[1])
+        if turn.role == "assistant"
+        else turn
+        for turn in turns
+    ]
+    acted = any(
+        t.role == "tool" or (t.role == "assistant" and _passages([t.content])) for t in turns
+    )
+    return {"steps": turns, "output": numbered(turns) if acted else ""}
+
+
+def _logged(turns: list[Message]) -> dict[str, Any]:
+    """A closing reply is the answer. An agent's run, or a chat that goes on, is judged whole."""
+    asked = _after_last_question(turns)
+    if turns[-1].role == "assistant" and not any(turn.role == "tool" for turn in turns[:asked]):
+        return {"messages": turns[:asked], **_answer(turns[asked:])}
+    return whole_conversation(turns)
+
+
+def _after_last_question(turns: Sequence[Message]) -> int:
+    asking = (at for at, turn in enumerate(turns, 1) if turn.role not in _ACTING)
+    return max(asking, default=0)
+
+
+def _with_question(messages: Sequence[Message], question: str | None) -> Sequence[Message]:
+    """A provider may be given the question apart from its prompt."""
+    if question is None or question == transcript(messages):
+        return messages
+    shown = squeezed("".join(message.content or "" for message in messages))
+    return messages if squeezed(question) in shown else [*messages, Message("user", question)]
+
+
+def squeezed(text: str) -> str:
+    """The text without its spacing, which templates and spreadsheets change."""
+    return "".join(text.split())
+
+
+def _text(value: Any, media: Media) -> str | None:
+    if isinstance(value, str):
+        return media.text(value)
+    missing = value is None or (isinstance(value, float) and math.isnan(value))
+    return None if missing else read_text(value, media)
+
+
+def _passages(value: Any, media: Media | None = None) -> tuple[str, ...]:
+    several = isinstance(value, list | tuple) and not is_chat(value)
+    media = media or Media()
+    texts = (
+        _text([part] if is_parts([part]) else part, media)
+        for part in (value if several else [value])
+    )
+    return tuple(text for text in texts if text and not text.isspace())
+
+
+def _normalised(given: Mapping[str, Any]) -> dict[str, Any]:
+    fields = dict(given)
+    images = fields.get("images") or {}
+    media = Media(images if isinstance(images, Mapping) else {})
+    for name in fields.keys() & {"steps", "expected_tools"}:
+        if fields[name] is not None:
+            fields[name] = [] if fields[name] == NO_CALLS else read_steps(fields[name], media)
+    _read_conversation(fields, media)
+    for name in fields.keys() & {*NAMES, "input", "tools", "output"}:
+        fields[name] = _text(fields[name], media)
+    for name in fields.keys() & {"context", "reference"}:
+        fields[name] = _passages(fields[name], media)
+    if not isinstance(images, Mapping):
+        _attach(images if isinstance(images, list | tuple) else [images], fields, media)
+    if isinstance(metadata := fields.get("metadata"), Mapping):
+        fields["metadata"] = {
+            name: media.text(value) if isinstance(value, str) else value
+            for name, value in metadata.items()
+        }
+    if fields.get("steps") is None and (steps := from_numbered(fields.get("output") or "")):
+        fields["steps"] = steps
+    thinking, answer = _split_reasoning(fields.get("output") or "")
+    if thinking:
+        fields |= {
+            "output": answer,
+            "metadata": {**fields.get("metadata", {}), "thinking": thinking},
+        }
+    return fields | {"images": media.images}
+
+
+def _read_conversation(fields: dict[str, Any], media: Media) -> None:
+    """Sort any chat messages in the fields into what the model saw, did and answered."""
+    chat = fields.get("messages") or None
+    if isinstance(chat, str):
+        chat = from_numbered(chat) or chat
+    if chat is not None and not is_chat(chat):
+        raise ValueError("'messages' must be a list of chat messages, each with a role.")
+    is_log = "input" not in fields and "output" not in fields
+    if chat is None and is_chat(fields.get("input")):
+        chat = fields.pop("input")
+    messages = read_chat(chat, media) if chat else []
+    output = fields.get("output")
+    found: dict[str, Any] = {}
+    if is_log and messages:
+        found = _logged(messages)
+    elif not isinstance(output, str | None) and (reply := reply_in(output)):
+        turns = read_chat(reply, media) or [Message("assistant", "")]
+        if turns[0].role in _ACTING:
+            found = _answer(turns)
+        elif any(turn.role in _ACTING for turn in turns):
+            found = whole_conversation(turns)
+    messages = found.pop("messages", None) or ([] if is_log else messages)
+    asked = _after_last_question(messages)
+    if any(turn.role == "tool" for turn in messages[asked:]):
+        # An agent's last request to its model holds the calls that it has made so far.
+        found["steps"] = [*messages[asked:], *found.get("steps", ())]
+        messages = messages[:asked]
+    if not found.get("steps") and fields.get("steps") is not None:
+        found.pop("steps", None)
+    fields |= found
+    if messages and fields.get("input") is None:
+        fields["input"] = transcript(messages)
+    is_bare = len(messages) == 1 and messages[0] == Message("user", fields["input"])
+    fields["messages"] = () if is_bare else messages
+
+
+def _attach(urls: Iterable[Any], fields: dict[str, Any], media: Media) -> None:
+    """Add to the request the images that no text marks."""
+    placed = str([fields.get(name) for name in (*SHOWN, "messages")])
+    marks = (media.text(url) if ";base64," in url else media.mark("image", url) for url in urls)
+    if not (added := "\n".join(mark for mark in marks if mark not in placed)):
+        return
+    messages, asked = list(fields["messages"]), fields.get("input")
+    if messages and transcript(messages) == asked:
+        fields["messages"] = [*messages, Message("user", added)]
+        fields["input"] = transcript(fields["messages"])
+    elif messages:
+        fields["messages"] = [*_with_question(messages, asked), Message("user", added)]
+    else:
+        fields["input"] = f"{asked}\n{added}" if asked else added
+
+
+def _split_reasoning(output: str) -> tuple[str, str]:
+    """The reasoning and the answer. Reasoning that never ends leaves an empty answer."""
+    end = 0
+    while "<think" in output and (block := re.compile(_THINKING).match(output, end)):
+        end = block.end()
+    return output[:end].strip(), output[end:]

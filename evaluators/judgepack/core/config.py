@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, Literal
@@ -73,6 +73,8 @@ class Config:
     """What relative paths start from."""
     judge: JudgeSettings
     rubric: Rubric
+    main_rubric: Rubric
+    """The one that the file names, which `rubric` may depart from."""
     loader: RubricLoader
     pairwise: PairwiseSettings
     store: Path
@@ -84,6 +86,8 @@ class Config:
     """Ask the judge again, whatever the store holds."""
     run: Callable[[], str] = _this_run
     """Names the run, whose processes share one request budget."""
+    choice: Mapping[str, Any] | None = None
+    """The options that led from the main rubric to `rubric`, where they are known."""
 
     @classmethod
     def load(
@@ -99,9 +103,8 @@ class Config:
         file = document.validate(ConfigFile, document.data or {})
 
         loader = RubricLoader(document, file.rubrics)
-        for name in file.rubrics:
-            loader.load(name, document, ("rubrics", name))
-        main = "default" if file.rubric is None else file.rubric
+        loader.named()  # A fault in any of them shows at once.
+        main = loader.load("default" if file.rubric is None else file.rubric, document, ("rubric",))
 
         store = os.environ.get("JUDGEPACK_STORE", "")
         named_by_environment = store and store.lower() not in _OFF
@@ -109,7 +112,8 @@ class Config:
             path=found,
             folder=folder,
             judge=_with_environment(file.judge),
-            rubric=loader.load(main, document, ("rubric",)),
+            rubric=main,
+            main_rubric=main,
             loader=loader,
             pairwise=file.pairwise,
             **_optional_blocks(document, file),
@@ -119,6 +123,20 @@ class Config:
             use_store=bool(named_by_environment or (file.store and not store)),
             refresh=os.environ.get("JUDGEPACK_REFRESH", "").lower() not in ("", *_OFF),
         )
+
+    @property
+    def options(self) -> Mapping[str, Any]:
+        """`RubricChoice` options that give this rubric."""
+        if self.choice is not None:
+            return self.choice
+        return {} if self.rubric is self.main_rubric else {"rubric": self.rubric}
+
+    def chosen(self, options: Mapping[str, Any], source: str = "the options") -> "Config":
+        """The config with the rubric that `choose` gives, and a record of how it was chosen."""
+        if not (given := {key: value for key, value in options.items() if value is not None}):
+            return self
+        start = {"rubric": self.rubric} if self.options else {}
+        return replace(self, rubric=self.choose(given, source), choice=start | given)
 
     def choose(self, options: Mapping[str, Any], source: str = "the options") -> Rubric:
         """The rubric that `RubricChoice` options describe. Errors name them as `source`."""

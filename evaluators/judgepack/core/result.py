@@ -1,7 +1,7 @@
 """What judging one case gives: a pass, a fail or an error."""
 
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field, fields
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any, Literal
 
 from judgepack.core.case import Case
@@ -115,7 +115,7 @@ class Result:
 
     def to_row(self, case: Case) -> dict[str, Any]:
         """The result with its case, so that the row can be compared, reviewed or judged again."""
-        return self.to_json() | case.model_dump(exclude_defaults=True)
+        return self.to_json() | case.to_json()
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -131,3 +131,34 @@ class Result:
             "judgement": self.judgement,
             "decided_by": self.decided_by,
         }
+
+
+def combined(results: Sequence[Result]) -> Result:
+    """Several asserts or metrics as one result, with their signatures one to a line."""
+    distinct = [each for at, each in enumerate(results) if each not in results[:at]]
+    usage = Usage()
+    for each in results:
+        usage.add(each.usage)
+    if error := next((each for each in distinct if each.error is not None), None):
+        return replace(error, usage=usage)
+    if len(distinct) == 1:
+        return replace(distinct[0], usage=usage)
+    # Where two mark the same name, the lower mark stands, so that no failed gate is hidden.
+    marks = sorted(
+        ((name, mark) for each in distinct for name, mark in each.marks.items()),
+        key=lambda entry: (entry[1].passed, entry[1].normalised),
+        reverse=True,
+    )
+    lowest = dict(marks)
+    score = sum(each.score or 0 for each in distinct) / len(distinct)
+    return replace(
+        max(distinct, key=lambda each: len(each.dimensions)),
+        status="pass" if all(each.passed for each in distinct) else "fail",
+        signature="\n".join(sorted({each.signature for each in distinct})),
+        reason=" ".join(each.reason for each in distinct),
+        score=0.0 if any(mark.failed_gate for _, mark in marks) else score,
+        mean=None,
+        usage=usage,
+        dimensions={name: lowest[name] for each in distinct for name in each.dimensions},
+        checks={name: lowest[name] for each in distinct for name in each.checks},
+    )

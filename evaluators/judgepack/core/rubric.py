@@ -1,21 +1,23 @@
 """The definition of a good answer."""
 
 import math
-import unicodedata
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from itertools import chain
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import BeforeValidator, Field, StringConstraints, model_validator
 
-from judgepack.core.case import Case, Passages, Text
+from judgepack.core.case import Case
 from judgepack.core.check import Check, Checks
 from judgepack.core.document import Settings, problem
-from judgepack.core.errors import suggest
-from judgepack.core.text import count_han, digest
+from judgepack.core.errors import JudgeError, suggest
+from judgepack.core.media import require_showable
+from judgepack.core.text import count_han, digest, fold
 
 # Rounding to this keeps 0.7 from falling short of 0.7 after a division.
 DIGITS = 10
+_NO_IMAGE = "An example cannot hold an image. Describe it in words."
 
 Sentence = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -31,12 +33,6 @@ def _yes_no_as_number(value: Any) -> Any:
 
 Names = Annotated[tuple[Sentence, ...], BeforeValidator(_listed)]
 Level = Annotated[int, BeforeValidator(_yes_no_as_number)]
-
-
-def fold(name: str) -> str:
-    """A name without the differences that a judge introduces: case, width and separators."""
-    folded = unicodedata.normalize("NFKC", name).casefold()
-    return "".join(folded.replace("_", " ").replace("-", " ").split())
 
 
 class Scale(NamedTuple):
@@ -69,7 +65,21 @@ class Dimension(Settings):
     min: Level | None = None
     """A gate: below it the case fails, whatever the mean."""
     needs: Names = ()
-    """Fields that a case must have: context, reference or a column of your own."""
+    """Fields that a case must have: context, reference, steps or a column of your own."""
+
+
+def _as_in_a_case(field: str) -> BeforeValidator:
+    def read(value: Any) -> Any:
+        case = Case.model_validate({field: value})
+        if case.images:
+            raise problem(_NO_IMAGE)
+        return getattr(case, field)
+
+    return BeforeValidator(read)
+
+
+Text = Annotated[str | None, _as_in_a_case("input")]
+Passages = Annotated[tuple[str, ...], _as_in_a_case("context")]
 
 
 class Example(Settings):
@@ -79,14 +89,22 @@ class Example(Settings):
     output: Text
     context: Passages = ()
     reference: Passages = ()
+    messages: Any = None
+    """The conversation that the model saw, where that is more than the input."""
+    steps: Any = None
+    """The tool calls behind the answer."""
     scores: dict[str, Level] = Field(min_length=1)
     reason: str = ""
 
+    @model_validator(mode="after")
+    def _check_case(self) -> Self:
+        if (self.messages or self.steps) and self.case.images:
+            raise problem(_NO_IMAGE)
+        return self
+
     @property
     def case(self) -> Case:
-        return Case(
-            input=self.input, output=self.output, context=self.context, reference=self.reference
-        )
+        return Case.model_validate(self.model_dump(exclude={"scores", "reason"}))
 
 
 class ExampleFile(Settings):
@@ -173,17 +191,23 @@ class Rubric(Settings):
         return self.language or ("zh" if 4 * count_han(text) > len(text) else "en")
 
     @cached_property
-    def shown_fields(self) -> tuple[str, ...]:
-        """What the judge sees beside the answer, wherever a case has it."""
-        needed = [field for dimension in self.dimensions.values() for field in dimension.needs]
-        fields = dict.fromkeys(["input", "context", "reference", *needed])
-        return tuple(field for field in fields if field != "output")
+    def needs(self) -> tuple[str, ...]:
+        """The fields and columns that the dimensions ask for."""
+        needed = (field for dimension in self.dimensions.values() for field in dimension.needs)
+        return tuple(dict.fromkeys(needed))
 
     def require_fields(self, case: Case) -> None:
         if self.dimensions:
+            self.require_showable(case)
             case.require(["input"], "the judge")
         for name, part in self.parts.items():
             case.require((field for field in part.needs if field != "output"), f"'{name}'")
+
+    def require_showable(self, case: Case) -> None:
+        """Raise unless the judge can be shown the whole case."""
+        if case.cannot_judge:
+            raise JudgeError(case.cannot_judge)
+        require_showable(chain(*case.shown(self.needs).values()), case.images)
 
     def edited(self, changes: Mapping[str, Any]) -> dict[str, Any]:
         """This rubric's settings with changes laid over them. Null removes; examples add up."""

@@ -28,6 +28,9 @@ class RubricLoader:
     def default(self) -> Rubric:
         return _built_in("default")
 
+    def named(self) -> list[Rubric]:
+        return [self.load(name, self._document, ("rubrics", name)) for name in self._named]
+
     def load(self, spec: Any, source: Document, at: Place, chain: tuple[str, ...] = ()) -> Rubric:
         """`spec` is a name, a path or the rubric itself, found at `at` in `source`."""
         if len(chain) > _MAX_CHAIN:

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from collections.abc import Mapping, Sequence
+import unicodedata
 from typing import Any
 
 _HAN = re.compile("[\u4e00-\u9fff]")
@@ -12,44 +12,27 @@ CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 def as_text(value: Any) -> str:
-    """A string as it is, chat messages as a transcript, and anything else as JSON."""
+    """A string as it is, and anything else as JSON."""
     if isinstance(value, str):
         # Half an emoji, as a cut-off answer can end in, has no UTF-8 form.
         return value if value.isascii() else value.encode(errors="replace").decode()
-    if is_chat(value):
-        return as_text(_transcript(value))
     return as_text(json.dumps(value, ensure_ascii=False, default=str))
 
 
-def is_chat(value: Any) -> bool:
-    """Whether the value is a list of OpenAI-style chat messages."""
-    return (
-        isinstance(value, list | tuple)
-        and len(value) > 0
-        and all(
-            isinstance(turn, Mapping)
-            and "role" in turn
-            and ("content" in turn or "tool_calls" in turn)
-            for turn in value
-        )
-    )
+def from_json(value: Any) -> Any:
+    """The list or object that a text spells out. Any other value stays as it is."""
+    if isinstance(value, str) and value.lstrip().startswith(("[", "{")):
+        try:
+            return json.loads(value)
+        except (ValueError, RecursionError):
+            pass
+    return value
 
 
-def _transcript(turns: Sequence[Mapping[str, Any]]) -> str:
-    if len(turns) == 1 and turns[0]["role"] != "system":
-        return _said(turns[0])
-    # Later lines are indented, so that no message can pose as a turn of its own.
-    return "\n".join(f"{turn['role']}: " + _said(turn).replace("\n", "\n  ") for turn in turns)
-
-
-def _said(turn: Mapping[str, Any]) -> str:
-    content = turn.get("content")
-    parts = content if isinstance(content, list) else [content]
-    return "\n".join(
-        as_text(part.get("text", part) if isinstance(part, Mapping) else part)
-        for part in (*parts, turn.get("tool_calls") or None)
-        if part is not None
-    )
+def fold(name: str) -> str:
+    """A name without what varies from one writer to the next: case, width and separators."""
+    folded = unicodedata.normalize("NFKC", name).casefold()
+    return "".join(folded.replace("_", " ").replace("-", " ").split())
 
 
 def count_han(text: str) -> int:

@@ -1,49 +1,199 @@
-"""Cases from promptfoo's vars and results. Every assert imports this, so it stays light."""
+"""The case in what promptfoo gives an assert. Every assert imports this, so it stays light."""
 
+import base64
+import json
+import os
 import re
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from judgepack.core.case import Case
+from judgepack.core.case import Case, whole_conversation
+from judgepack.core.chat import is_chat, read_chat
 from judgepack.core.errors import JudgeError, suggest
-from judgepack.core.text import digest, is_chat, shorten
+from judgepack.core.media import Media
+from judgepack.core.text import as_text, from_json
+from judgepack.files.conversation import as_chat, as_tools, usual, with_opening
 from judgepack.files.names import CASE, matching
-from judgepack.files.values import from_json, is_blank, to_name
+from judgepack.files.values import is_blank
 
 ERROR_MARK = "judgepack error, not a score: "
 FIELDS = ("input", "context", "reference")
 JOINER = "\u2060"
 """Invisible. It keeps promptfoo from acting on logged text, and reading removes it."""
 
+_RETRIEVED = [*CASE["context"], "retrieveddocuments", "retrieveddocs", "sourcedocuments"]
+_RETRIEVED += ["documents", "docs", "passages", "chunks", "sources"]
+_BLOB = r"promptfoo://blob/([0-9a-f]{64})"
 # Anthropic's and Bedrock's reasoning, whose end promptfoo marks.
-_MARKED_THINKING = (
-    r"(?s)(?:Thinking: .*?\nSignature: \S*|Redacted Thinking: \S+|<thinking>.*?</thinking>)"
-    r"(?:\n\n|\Z)"
-)
+_MARKED_THINKING = r"(?s)(?:Thinking: .*?\nSignature: \S*|Redacted Thinking: \S+)(?:\n\n|\Z)"
 
 
-def case_from_vars(
-    output: Any, prompt: Any, variables: Mapping[str, Any], names: Mapping[str, str] = {}
+def case_from_call(
+    output: Any,
+    context: Mapping[str, Any],
+    options: Mapping[str, Any] = {},
+    entry: Mapping[str, Any] = {},
 ) -> Case:
-    """`names` gives the var that holds the input, the context or the reference."""
-    chat = from_json(prompt)
-    prompt = chat if is_chat(chat) else prompt
-    fields: dict[str, Any] = {"input": prompt}
-    chosen = _choose_vars(variables, names)
-    if not names.get("input") and is_chat(prompt) and any(t["role"] == "assistant" for t in prompt):
-        # A later turn means little without those before it.
-        chosen.pop("input", None)
+    """`context` is what promptfoo passes to an assert, and `entry` is that assert as written.
+
+    `options` may name a var or a path for a field, as `context_var` and `context_path` do.
+    """
+    variables, response = context.get("vars") or {}, context.get("providerResponse") or {}
+    reported = context.get("metadata") or response.get("metadata") or {}
+    prompt = context.get("prompt")
+    prompt = prompt.get("label") if isinstance(prompt, Mapping) else prompt
+    chosen = choose_vars(variables, options)
+    fields: dict[str, Any] = {"input": None}
     for field, name in chosen.items():
         if name not in variables and name != "prompt":
             hint = suggest(name, variables)
             raise JudgeError(f"The test has no var '{name}' to take the {field} from. {hint}")
-        fields[field] = as_logged(variables.get(name, prompt))
+        fields[field] = as_logged(variables[name]) if name in variables else as_chat(prompt)
+
     metadata = {name: value for name, value in variables.items() if name not in chosen.values()}
-    if isinstance(output, str) and (end := _end_of_thinking(output)):
+    metadata = {**((context.get("test") or {}).get("metadata") or {}), **metadata}
+    if isinstance(output, str) and (end := _end_of_thinking(output, response)):
         metadata["thinking"], output = output[:end].rstrip(), output[end:]
-    return Case(output=output, metadata=metadata, **fields)
+    fields["output"] = _with_media(output, response)
+    fields["metadata"] = metadata | measurements(response)
+    fields["expected_tools"] = from_json(variables.get(_first_name(variables, "expected_tools")))
+    fields["steps"] = from_json(reported.get(_first_name(reported, "steps"))) if reported else None
+    fields |= _retrieved(output, context, options, entry, reported)
+
+    # The `echo` provider returns a recorded answer, which its prompt holds in place of a request.
+    answers = (output, response.get("output"), response.get("providerTransformedOutput"))
+    is_echo = prompt in answers and "input" in chosen and not is_chat(from_json(prompt))
+    seen = response.get("prompt") or (None if is_echo else prompt)
+    settings = (context.get("provider") or {}).get("config") or {}
+    system = usual(settings, "system_prompt") or settings.get("system")
+    fields["tools"] = as_tools(settings.get("tools"))
+    if seen is not None and not options.get("input_var"):
+        fields["messages"] = with_opening(as_chat(seen), _filled(system, variables))
+    media = Media()
+    if is_chat(turns := reported.get("messages", ())) and any(map(_is_users, turns)):
+        # The provider held a whole conversation, as promptfoo's simulated user does.
+        fields |= {"input": None} | whole_conversation(read_chat(turns, media))
+    if spans := (context.get("trace") or {}).get("spans"):
+        from judgepack.files.traces import from_otel, with_trace
+
+        fields = with_trace(fields | {"images": media.images}, from_otel(spans))
+        if options.get("input_var"):
+            fields.pop("messages", None)
+    case = Case.model_validate({"images": media.images} | fields)
+    # A provider can take an image from a var that the prompt does not print.
+    given = [value for value in variables.values() if str(value).startswith("data:")]
+    return case.with_images([url for url in given if ";base64," in url]) if given else case
+
+
+def _is_users(turn: Any) -> bool:
+    return isinstance(turn, Mapping) and turn.get("role") == "user"
+
+
+def _first_name(values: Mapping[str, Any], field: str) -> str | None:
+    """The first of the field's usual names that holds a list, even an empty one."""
+    names = matching(values, CASE[field])
+    return next((name for name in names if isinstance(from_json(values[name]), list)), None)
+
+
+def _filled(template: Any, variables: Mapping[str, Any]) -> Any:
+    if not isinstance(template, str):
+        return template
+    return re.sub(
+        r"\{\{\s*(\w+)\s*\}\}", lambda found: as_text(variables.get(found[1], found[0])), template
+    )
+
+
+def _retrieved(
+    output: Any,
+    context: Mapping[str, Any],
+    options: Mapping[str, Any],
+    entry: Mapping[str, Any],
+    reported: Mapping[str, Any],
+) -> dict[str, Any]:
+    """What the provider's response gives of the context and the steps."""
+    response = context.get("providerResponse") or {}
+    # Like promptfoo, we look at the output before the test and the assert transform it.
+    whole = response.get("providerTransformedOutput", response.get("output", output))
+    fields = {}
+    if not options.get("context_var"):
+        if "contextTransform" in entry and not options.get("context_path"):
+            scope = {
+                "output": whole,
+                "context": {"vars": context.get("vars"), "metadata": reported},
+            }
+            fields["context"] = _context_transform(entry, scope)
+        elif names := [n for n in matching(reported, _RETRIEVED) if not is_blank(reported[n])]:
+            fields["context"] = reported[names[0]]
+    for field in ("context", "steps"):
+        if path := options.get(f"{field}_path"):
+            scope = {"output": from_json(whole), "metadata": reported, "raw": response.get("raw")}
+            advice = "Write a path from 'output' or 'metadata', such as metadata.docs."
+            fields[field] = picked(path, scope, f"{field}_path", advice)
+    return fields
+
+
+def _context_transform(entry: Mapping[str, Any], scope: Mapping[str, Any]) -> Any:
+    if "contextError" in entry:
+        raise JudgeError(f"The assert's contextTransform failed: {entry['contextError']}")
+    if "contextValue" in entry:
+        return entry["contextValue"]
+    advice = (
+        "A Python assert can only follow a path. Use {type: javascript, value: "
+        '"file://judgepack_asserts.cjs:rubric"}, which evaluates any expression, or give a path '
+        "as config: {context_path: metadata.docs}."
+    )
+    return picked(str(entry["contextTransform"]), scope, "contextTransform", advice)
+
+
+def picked(expression: str, scope: Mapping[str, Any], option: str, advice: str) -> Any:
+    """What an option's expression leads to. Raises JudgeError, with `advice` if it is no path."""
+    from judgepack.files.expressions import UnsupportedError, evaluate
+
+    try:
+        value = evaluate(expression, scope)
+    except UnsupportedError:
+        raise JudgeError(f"The {option} '{expression}' cannot be evaluated. {advice}") from None
+    if value is None:
+        raise JudgeError(f"The {option} '{expression}' finds nothing in the provider's response.")
+    return value
+
+
+def _with_media(output: Any, response: Mapping[str, Any]) -> Any:
+    """The output with the images, audio and video that the response holds beside it."""
+    text = as_text(output)
+    urls = [_url(image) for image in response.get("images") or ()]
+    if "promptfoo://blob/" in text:
+        text = re.sub(_BLOB, lambda found: _blob(found[1]), text)
+        output = text
+    parts = [{"type": "image_url", "image_url": url} for url in urls if not _is_inline(url, text)]
+    parts += [{"type": kind, "url": kind} for kind in ("audio", "video") if response.get(kind)]
+    return [{"role": "assistant", "content": [text, *parts]}] if parts else output
+
+
+def _is_inline(url: str, text: str) -> bool:
+    return url.startswith("data:") and url in text
+
+
+def _url(image: Any) -> str:
+    fields = image if isinstance(image, Mapping) else {"data": image}
+    if found := re.search(_BLOB, as_text(fields)):
+        return _blob(found[1])
+    data = str(fields.get("data") or fields.get("url"))
+    return data if ":" in data else f"data:{fields.get('mimeType', 'image/png')};base64,{data}"
+
+
+def _blob(name: str) -> str:
+    """promptfoo moves large media out of a response, into a file named by its hash."""
+    home = Path(os.environ.get("PROMPTFOO_CONFIG_DIR") or Path.home() / ".promptfoo")
+    path = home / "blobs" / name[:2] / name[2:4] / name
+    with suppress(OSError, ValueError, KeyError):
+        kind = json.loads(path.with_suffix(".meta.json").read_bytes())["mimeType"]
+        return f"data:{kind};base64,{base64.b64encode(path.read_bytes()).decode()}"
+    raise JudgeError(
+        f"The answer's media file is not at {path}. Run promptfoo with PROMPTFOO_INLINE_MEDIA=true."
+    )
 
 
 def as_logged(value: Any) -> Any:
@@ -61,8 +211,9 @@ def measurements(response: Mapping[str, Any]) -> dict[str, float]:
     return {name: value for name, value in recorded.items() if value is not None}
 
 
-def _choose_vars(variables: Mapping[str, Any], names: Mapping[str, str]) -> dict[str, str]:
-    chosen = {field: names[field] for field in FIELDS if names.get(field)}
+def choose_vars(variables: Mapping[str, Any], options: Mapping[str, Any]) -> dict[str, str]:
+    """The var for each field: the one that the options name, or else one with a usual name."""
+    chosen = {field: options[f"{field}_var"] for field in FIELDS if options.get(f"{field}_var")}
     free = [
         name
         for name, value in variables.items()
@@ -77,9 +228,9 @@ def _choose_vars(variables: Mapping[str, Any], names: Mapping[str, str]) -> dict
     return chosen
 
 
-def _end_of_thinking(output: str) -> int:
+def _end_of_thinking(output: str, response: Mapping[str, Any]) -> int:
     """How much of the output is surely the reasoning that promptfoo put before the answer."""
-    if not output.startswith(("Thinking: ", "Redacted Thinking: ", "<thinking>")):
+    if not output.startswith(("Thinking: ", "Redacted Thinking: ")):
         return 0
     end = 0
     while marked := re.compile(_MARKED_THINKING).match(output, end):
@@ -90,6 +241,9 @@ def _end_of_thinking(output: str) -> int:
     once, again, _ = output.partition("\n\nThinking: ")
     if again and output.startswith(twice := f"{once}\n\n" * 2):
         return len(twice)
+    # An answer can begin with that word too. Only the provider's count shows that it reasoned.
+    if not ((response.get("tokenUsage") or {}).get("completionDetails") or {}).get("reasoning"):
+        return 0
     # A server that keeps the line break after <think> keeps those around </think> as well.
     if output.startswith("Thinking: \n") and (gap := re.search(r"\n{3,}", output)):
         return gap.end()
@@ -97,101 +251,9 @@ def _end_of_thinking(output: str) -> int:
     return output.find("\n\n") + 2 if "\n\n" in output else 0
 
 
-def var_names(asserts: Any) -> dict[str, str]:
-    """The `input_var`, `context_var` and `reference_var` of a test's judgepack asserts."""
-    names: dict[str, str] = {}
+def all_asserts(asserts: Any) -> Iterator[Mapping[str, Any]]:
+    """A test's asserts, with those inside its assert sets."""
     for entry in asserts if isinstance(asserts, list) else ():
-        if not isinstance(entry, Mapping):
-            continue
-        names = var_names(entry.get("assert")) | names
-        if "judgepack" in str(entry.get("value")) and isinstance(entry.get("config"), Mapping):
-            given = {field: entry["config"].get(f"{field}_var") for field in FIELDS}
-            names = {field: str(name) for field, name in given.items() if name} | names
-    return names
-
-
-def cases_from_results(
-    results: Sequence[Mapping[str, Any]],
-    names: Mapping[str, str] = {},
-    *,
-    saved_in: Path | None = None,
-) -> Iterator[Case]:
-    """One case for each result, in order. `saved_in` is the file that they came from, if any."""
-    from judgepack.files.promptfoo_vars import VarLoader
-
-    loader = VarLoader(saved_in)
-    tests, systems = _test_names(results), _systems(results)
-    # Repeats of a test are one item, or they would count as independent evidence.
-    items: dict[Any, str] = {}
-    for result in sorted(results, key=lambda result: result["testIdx"]):
-        items.setdefault(_repeat_group(result), tests[result["testIdx"]])
-    for result in results:
-        test, response = result.get("testCase") or {}, result.get("response") or {}
-        given = result.get("vars") or test.get("vars") or {}
-        chosen = var_names(test.get("assert")) | dict(names)
-        variables, lost = loader.load(given, _choose_vars(given, chosen).values())
-        if lost:
-            # What the model saw of the lost vars is in the rendered prompt.
-            chosen = {field: name for field, name in chosen.items() if name not in lost}
-            chosen["input"] = "prompt"
-        output = None if response.get("error") else response.get("output")
-        case = case_from_vars(output, (result.get("prompt") or {}).get("raw"), variables, chosen)
-        recorded = {
-            "description": test.get("description"),
-            "latency_ms": None if response.get("cached") else result.get("latencyMs"),
-            **measurements(response),
-            "error": result.get("error") if output is None else None,
-        }
-        metadata = {**(test.get("metadata") or {}), **case.metadata}
-        metadata |= {name: value for name, value in recorded.items() if value is not None}
-        name, system = tests[result["testIdx"]], systems[result["promptIdx"]]
-        identity = name if len(systems) == 1 else f"{name}-{system}"
-        item = items[_repeat_group(result)]
-        yield case.model_copy(
-            update={"id": identity, "item": item, "system": system, "metadata": metadata}
-        )
-
-
-def _repeat_group(result: Mapping[str, Any]) -> Any:
-    return result.get("repeatGroupId") or result["testIdx"]
-
-
-def _test_names(results: Sequence[Mapping[str, Any]]) -> dict[int, str]:
-    """Each test, named by its vars, so that adding or moving another does not rename it."""
-    items = {}
-    for index, result in {result["testIdx"]: result for result in results}.items():
-        test = result.get("testCase") or {}
-        # promptfoo makes the paths of files absolute, and so different on each machine.
-        variables = sorted(
-            (name, Path(value).name if str(value).startswith("file://") else value)
-            for name, value in (test.get("vars") or result.get("vars") or {}).items()
-            if not name.startswith("_") and name != "sessionId"
-        )
-        given = to_name((test.get("metadata") or {}).get("id"))
-        items[index] = given or digest(variables or test.get("description"), 12)
-    return _told_apart(items)
-
-
-def _systems(results: Sequence[Mapping[str, Any]]) -> dict[int, str]:
-    """Each column, named by its provider, its prompt or both: whichever differ."""
-    providers, prompts = {}, {}
-    for result in results:
-        column, provider = result["promptIdx"], result.get("provider") or {}
-        # An HTTP provider's id is its URL, whose query can hold a key.
-        providers[column] = provider.get("label") or str(provider.get("id")).partition("?")[0]
-        prompts[column] = str((result.get("prompt") or {}).get("label"))
-    if len(set(prompts.values())) == 1:
-        return _told_apart(providers)
-    labels = {column: shorten(label, 60) for column, label in prompts.items()}
-    if len(set(providers.values())) > 1:
-        labels = {column: f"{providers[column]} / {label}" for column, label in labels.items()}
-    return _told_apart(labels)
-
-
-def _told_apart(names: Mapping[int, str]) -> dict[int, str]:
-    seen: Counter[str] = Counter()
-    apart = {}
-    for index, name in sorted(names.items()):
-        seen[name] += 1
-        apart[index] = name if seen[name] == 1 else f"{name}#{seen[name]}"
-    return apart
+        if isinstance(entry, Mapping):
+            yield entry
+            yield from all_asserts(entry.get("assert"))

@@ -15,6 +15,15 @@ _ROUNDS = 5
 _TEXT_FILES = {".txt", ".md", ".json", ".jsonl", ".csv", ".tsv", ".html", ".xml", ".rst"}
 
 
+def is_in_project(path: Path, folder: Path) -> bool:
+    """A file from someone else must not be able to send private files to the judge."""
+    return any(
+        path.is_relative_to(root)
+        and not any(part.startswith(".") for part in path.relative_to(root).parts)
+        for root in (folder.resolve(), Path.cwd())
+    )
+
+
 class VarLoader:
     """Reads `file://` text and fills in `{{other_var}}`. It never runs a script."""
 
@@ -56,12 +65,7 @@ class VarLoader:
         return self._texts[address]
 
     def _may_read(self, path: Path, folder: Path) -> bool:
-        # A file from someone else must not be able to send private files to the judge.
-        inside = self._saved_in is None or any(
-            path.is_relative_to(root)
-            and not any(part.startswith(".") for part in path.relative_to(root).parts)
-            for root in (folder.resolve(), Path.cwd())
-        )
+        inside = self._saved_in is None or is_in_project(path, folder)
         return inside and path.suffix.lower() in _TEXT_FILES and path.is_file()
 
     def _report(self, name: str, address: str) -> None:
@@ -69,7 +73,7 @@ class VarLoader:
             self._reported.add(name)
             logging.getLogger("judgepack").warning(
                 "The var %s is left out: %s is no text file in this project. "
-                "Where there is a rendered prompt, the judge gets that as the input.",
+                "What the model saw of it is in the rendered prompt, if there is one.",
                 quoted(name),
                 quoted(address),
             )

@@ -10,6 +10,7 @@ from typing import Any
 import pydantic_core
 
 from judgepack.core.errors import InputError
+from judgepack.core.text import as_text
 from judgepack.files import keyed
 from judgepack.files.source import MAX_DEPTH, Source
 
@@ -22,12 +23,14 @@ MAX_YAML_BYTES = 100_000_000
 
 _WRAPPERS = ("results", "testRunData", "tests", "goldens", "cases", "verdicts", "rows", "data")
 _BETWEEN_ITEMS = re.compile(r"[\s,]*")
+_UNDECODED = re.compile("[\udc80-\udcff]")
 _LINES_TO_TELL = 20
 _TOO_DEEP = f"nested deeper than the limit of {MAX_DEPTH} levels."
 
 
 def read_json_lines(source: Source, on_broken: OnBroken | None = None) -> Iterator[Record]:
-    lines = enumerate(source.lines(), 1)
+    # A line can be cut off inside a character. Its bytes then show as lone surrogates.
+    lines = enumerate(source.lines(errors="surrogateescape" if on_broken else "strict"), 1)
     first = next(((number, line) for number, line in lines if line.strip()), None)
     if first is None:
         return
@@ -39,12 +42,14 @@ def read_json_lines(source: Source, on_broken: OnBroken | None = None) -> Iterat
         if line.isspace():
             continue
         try:
-            record = _parse(line, source, number)
+            record = _parse(as_text(line) if on_broken else line, source, number)
         except InputError as error:
             if on_broken is None:
                 raise
             on_broken(error)
         else:
+            if on_broken and not line.isascii() and _UNDECODED.search(line):
+                raise source.undecodable()
             yield record, number, "line"
 
 

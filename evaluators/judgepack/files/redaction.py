@@ -6,10 +6,12 @@ who tried them all, and a secret salt would differ from machine to machine.
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
-from judgepack.core.case import Case
+from judgepack.core.case import NAMES, SHOWN, Case
+from judgepack.core.message import Message
 from judgepack.core.redaction import RedactionSettings
 from judgepack.core.text import as_text
 from judgepack.files import sensitive
@@ -17,7 +19,7 @@ from judgepack.files import sensitive
 PLACEHOLDER = re.compile(r"\[(\w{1,40})_(\d{1,9})\]")
 
 # The answer comes late, so that another answer does not renumber the question.
-_SHOWN = ("input", "context", "reference", "output", "metadata")
+_TEXTS = ("messages", *SHOWN, "metadata")
 _TELLING_NAMES = {
     "key": re.compile(rf"(?:{sensitive.SECRET_NAME})$", re.IGNORECASE),
     "phone": re.compile(r"(?:(?<![a-z])(?:tele)?phone(?:_?number)?|电话|手机号)$", re.IGNORECASE),
@@ -77,17 +79,23 @@ class Redactor:
 
     def cases(self, *cases: Case) -> list[Case]:
         """Cases that are shown together, such as a pair, with one numbering for all."""
-        shown = [{name: getattr(case, name) for name in _SHOWN} for case in cases]
-        placeholders = Placeholders(shown)
-        return [
-            case.model_copy(
-                update={name: self.value(part, placeholders) for name, part in fields.items()}
-            )
-            for case, fields in zip(cases, shown, strict=True)
-        ]
+        placeholders = Placeholders([getattr(case, name) for case in cases for name in _TEXTS])
+        return [self.fields(case, _TEXTS, placeholders) for case in cases]
+
+    def fields(self, case: Case, names: Iterable[str], placeholders: Placeholders) -> Case:
+        return case.model_copy(
+            update={name: self.value(getattr(case, name), placeholders) for name in names}
+        )
+
+    def whole(self, case: Case, placeholders: Placeholders) -> Case:
+        """The case as a test set may hold it, with its names redacted too."""
+        return self.fields(case, (*NAMES, *_TEXTS), placeholders)
 
     def value(self, value: Any, placeholders: Placeholders, name: str = "") -> Any:
         """Any JSON value, with its keys. `name` is the key that it stands under."""
+        if isinstance(value, Message):
+            texts = {key: getattr(value, key) for key in ("content", "arguments", "error")}
+            return replace(value, **self.value(texts, placeholders))
         if isinstance(value, Mapping):
             return {
                 self.text(str(key), placeholders): self.value(part, placeholders, str(key))

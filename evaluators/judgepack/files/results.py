@@ -5,8 +5,9 @@ from typing import Any
 
 from judgepack.core.result import Mark, Result
 from judgepack.core.rubric import Rubric
+from judgepack.core.text import from_json
 from judgepack.files.shapes import STATUSES
-from judgepack.files.values import from_json, is_blank, quoted, to_name, to_number
+from judgepack.files.values import is_blank, quoted, to_name, to_number
 
 
 def result_from_row(row: Mapping[str, Any], rubric: Rubric | None = None) -> Result:

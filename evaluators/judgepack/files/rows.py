@@ -5,10 +5,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from judgepack.core.errors import InputError
+from judgepack.core.text import from_json
 from judgepack.files import records, sheets
 from judgepack.files.names import fold, matching
 from judgepack.files.source import Source
-from judgepack.files.values import from_json, quoted, to_number
+from judgepack.files.values import quoted, to_number
 
 _SHEETS = {
     ".csv": sheets.read_delimited,

@@ -5,8 +5,9 @@ import unicodedata
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from judgepack.core.text import from_json
 from judgepack.files.names import fold
-from judgepack.files.values import flatten, from_json, to_number
+from judgepack.files.values import flatten, to_number
 
 _WHO = r"(?P<who>human|judge|人工|裁判)"
 _SPELLINGS = [

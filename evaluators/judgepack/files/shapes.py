@@ -3,52 +3,58 @@
 import re
 from typing import Any
 
+from judgepack.core.chat import reply_in
 from judgepack.core.result import Result
-from judgepack.core.text import digest, is_chat
-from judgepack.files.names import CASE, matching
-from judgepack.files.promptfoo import FIELDS, as_logged, var_names
+from judgepack.files.conversation import is_prompt, usual
+from judgepack.files.names import CASE, ORIGINS, matching
+from judgepack.files.promptfoo import FIELDS, all_asserts, as_logged
+from judgepack.files.promptfoo_options import kind_of
 from judgepack.files.promptfoo_vars import VarLoader
 from judgepack.files.rows import Row
-from judgepack.files.values import from_json, is_blank
+from judgepack.files.values import from_cell, is_blank
 
 STATUSES = ("pass", "fail", "error")
 
 _DEEPEVAL_SOURCE = re.compile(r"\Adeepeval_source=(.*?),deepeval_context=", re.DOTALL)
-_DEEPEVAL_BOOKKEEPING = {
-    "metricsData",
-    "runDuration",
-    "evaluationCost",
-    "success",
-    "order",
-    "flaky",
-}
 _RESULT = Result(None, "error", "", "").to_json().keys() - {"id"}
+_ENVELOPES = ("request", "body", "input", "prompt")
+_OF_A_RESPONSE = ("choices", "candidates")
+
+
+def is_scored(values: dict[str, Any]) -> bool:
+    """Whether this is a row of `score --out`."""
+    return "signature" in values and values.get("status") in STATUSES
 
 
 def plain(row: Row, loader: VarLoader) -> Row:
     values = row.values
     if isinstance(values.get("vars"), dict):
         values = _promptfoo_test(values, loader)
-    elif "runDuration" in values or "metricsData" in values:
-        values = _deepeval_result(values)
-    elif "signature" in values and values.get("status") in STATUSES:
-        values = _scored(values)
+    elif is_scored(values):
+        return row._replace(values=_scored(values))
     elif "additional_metadata" in values and "source_file" in values:
         values = _deepeval_golden(values)
+    values = _logged_call(values)
     if "instruction" in values and "input" in values:
         halves = [values["instruction"], values["input"]]
         if all(isinstance(half, str) for half in halves):
-            values = values | {"input": "\n\n".join(filter(None, halves))}
-    for key in values.keys() & {"messages", "turns"}:
-        values = _conversation(values, key)
+            rest = {name: value for name, value in values.items() if name != "instruction"}
+            values = rest | {"input": "\n\n".join(filter(None, halves))}
+    values = _system_message(values)
     return row if values is row.values else row._replace(values=values)
 
 
 def _promptfoo_test(test: dict[str, Any], loader: VarLoader) -> dict[str, Any]:
-    names = var_names(test.get("assert"))
-    usual = matching(test["vars"], [alias for field in FIELDS for alias in CASE[field]])
-    variables, _ = loader.load(test["vars"], [*usual, *names.values()])
-    variables |= {name: as_logged(variables[name]) for name in usual if name in variables}
+    configs = [entry.get("config") for entry in all_asserts(test.get("assert")) if kind_of(entry)]
+    names = {
+        field: str(config[f"{field}_var"])
+        for config in reversed(configs)
+        for field in FIELDS
+        if isinstance(config, dict) and config.get(f"{field}_var")
+    }
+    found = matching(test["vars"], [alias for field in FIELDS for alias in CASE[field]])
+    variables, _ = loader.load(test["vars"], [*found, *names.values()])
+    variables |= {name: as_logged(variables[name]) for name in found if name in variables}
     for field, name in names.items():
         if name in variables:
             value = variables.pop(name)
@@ -68,27 +74,14 @@ def _scored(row: dict[str, Any]) -> dict[str, Any]:
     return values | {"output": None} if unanswered else values
 
 
-def _deepeval_result(result: dict[str, Any]) -> dict[str, Any]:
-    values = {name: value for name, value in result.items() if name not in _DEEPEVAL_BOOKKEEPING}
-    if is_chat(turns := values.get("turns", ())):
-        # The assistant's earlier turns change from run to run, and must not rename the case.
-        asked = [turn.get("content") for turn in turns if turn["role"] == "user"]
-        values["item"] = digest([values.get("scenario"), asked], 12)
-        values["reference"] = values.pop("expectedOutcome", None)
-    else:
-        # A run leaves out the answer that a case did not have.
-        values.setdefault("actualOutput", None)
-    if isinstance(metadata := values.get("metadata"), dict) and "id" in metadata:
-        values["item"] = metadata["id"]
-    seconds = result.get("completionTime")
-    return values | ({"latency_ms": seconds * 1000} if isinstance(seconds, int | float) else {})
-
-
 def _deepeval_golden(golden: dict[str, Any]) -> dict[str, Any]:
     values = dict(golden)
     for key in golden.keys() & {"context", "retrieval_context"}:
-        # In CSV and JSON Lines, DeepEval joins the passages with bars.
-        passages = golden[key].split("|") if isinstance(golden[key], str) else golden[key]
+        passages = golden[key]
+        if isinstance(passages, str):
+            # In CSV and JSON Lines, DeepEval joins the passages with bars. A table has them too.
+            is_table = re.search(r"-\s*:?\|\s*:?-|^\s*\|", passages, re.MULTILINE)
+            passages = [passages] if is_table else passages.split("|")
         if isinstance(passages, list):
             values[key] = [
                 _DEEPEVAL_SOURCE.sub(r"\1: ", str(text)) for text in passages if not is_blank(text)
@@ -96,15 +89,47 @@ def _deepeval_golden(golden: dict[str, Any]) -> dict[str, Any]:
     return values
 
 
-def _conversation(values: dict[str, Any], key: str) -> dict[str, Any]:
-    """The assistant's closing turn is the output, and what came before it is the input."""
-    turns = from_json(values[key])
-    if not is_chat(turns) or matching(values, CASE["input"]):
+def _logged_call(values: dict[str, Any]) -> dict[str, Any]:
+    """A logged call to a chat API, with the request's fields beside the reply."""
+    for key in _ENVELOPES:
+        if isinstance(request := from_cell(values.get(key)), dict) and _is_request(request):
+            if "system" in request:
+                request = request | {
+                    "system_prompt": request["system"],
+                    ORIGINS: {"system_prompt": "system"},
+                }
+            values = {name: value for name, value in request.items() if name != "system"} | {
+                name: value for name, value in values.items() if name != key
+            }
+            # A call that got no reply has no answer, whatever its earlier turns say.
+            if not matching(values, [*CASE["output"], *_OF_A_RESPONSE]):
+                values["output"] = None
+    for key in _OF_A_RESPONSE:
+        # A multiple-choice question has `choices` too.
+        if key in values and reply_in(response := {key: from_cell(values[key])}):
+            values = {name: value for name, value in values.items() if name != key}
+            values["response"] = response
+    if "gen_ai.input.messages" in values:
+        return {"otel_spans": [{"attributes": values}]}
+    return values
+
+
+def _is_request(value: dict[str, Any]) -> bool:
+    return isinstance(usual(value, "messages"), list) or {"model", "input"} <= value.keys()
+
+
+def _system_message(values: dict[str, Any]) -> dict[str, Any]:
+    """`system` is our word for who answered, and the APIs' word for the system message."""
+    key = "system" if "system" in values else "System"
+    if key not in values or "item" in values:
+        return values
+    has_model = bool(matching(values, CASE["system"][1:]))
+    is_chat = bool(matching(values, [*CASE["messages"], *CASE["history"], "instruction"]))
+    if not is_prompt(values[key], beside_a_model=has_model and is_chat):
         return values
     rest = {name: value for name, value in values.items() if name != key}
-    if matching(rest, CASE["output"]):
-        return rest | {"input": turns}
-    if turns[-1]["role"] != "assistant":
-        return rest | {"input": turns, "output": None}
-    context = {name: turns[-1][name] for name in matching(turns[-1], CASE["context"])}
-    return context | rest | {"input": turns[:-1] or None, "output": turns[-1:]}
+    # Where nothing else names the system, flat rows may well compare system messages.
+    return (rest if has_model or is_chat else values) | {
+        "system_prompt": values[key],
+        ORIGINS: {"system_prompt": key},
+    }

@@ -1,6 +1,6 @@
 """A file to read, with what its owner has told us about it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -19,6 +19,8 @@ class Source:
     """UTF-8 by default."""
     columns: Mapping[str, str] = field(default_factory=dict)
     """Our field name to the user's column. A dotted path reaches a nested field."""
+    tell: Callable[[str], None] | None = field(default=None, compare=False)
+    """Is told, once the file has been read, which column was read as what."""
 
     @classmethod
     def of(cls, source: "Source | str | Path") -> "Source":
@@ -27,10 +29,10 @@ class Source:
     def error(self, message: str, line: int | None = None, unit: str = "line") -> InputError:
         return InputError(f"{self.path}{f', {unit} {line}' if line else ''}: {message}")
 
-    def lines(self, longest: int = MAX_LINE) -> Iterator[str]:
+    def lines(self, longest: int = MAX_LINE, errors: str = "strict") -> Iterator[str]:
         """The text, with every kind of line end as a line feed."""
         try:
-            with self.path.open(encoding=self.encoding or "utf-8") as file:
+            with self.path.open(encoding=self.encoding or "utf-8", errors=errors) as file:
                 for number, line in enumerate(iter(partial(file.readline, longest + 1), ""), 1):
                     if len(line) > longest:
                         message = f"longer than the limit of {longest:,} characters. Split it."
@@ -39,7 +41,10 @@ class Source:
         except LookupError:
             raise self.error(f"'{self.encoding}' is no encoding. {_ENCODINGS}") from None
         except UnicodeError:
-            raise self.error(f"not {self.encoding or 'UTF-8'} text. {_ENCODINGS}") from None
+            raise self.undecodable() from None
+
+    def undecodable(self) -> InputError:
+        return self.error(f"not {self.encoding or 'UTF-8'} text. {_ENCODINGS}")
 
     def refuse_over(self, limit: int, size: int) -> None:
         """For the formats that are held in memory whole."""

@@ -5,10 +5,12 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal
 
-from judgepack.core.case import Case
+from judgepack.core.case import NAMES, Case
 from judgepack.core.errors import InputError
+from judgepack.core.media import with_urls
+from judgepack.core.message import Message, to_openai
+from judgepack.core.text import from_json
 from judgepack.files.promptfoo import JOINER
-from judgepack.files.values import from_json
 
 Shape = Literal["cases", "promptfoo", "deepeval"]
 
@@ -27,10 +29,15 @@ def shape_of(row: Mapping[str, Any]) -> Shape:
 
 
 def to_row(case: Case, shape: Shape) -> dict[str, Any]:
+    metadata = dict(case.metadata)
+    if case.messages:
+        metadata["messages"] = to_openai(case.messages, case.images)
     if shape == "cases":
-        return case.model_dump(exclude_defaults=True)
-    own = case.model_dump(include={"id", "item", "system", "human", "judge"}, exclude_defaults=True)
-    return (_promptfoo_test if shape == "promptfoo" else _golden)(case, case.metadata | own)
+        return case.model_copy(update={"messages": (), "metadata": metadata}).to_json() | (
+            {} if case.passages("input") == (case.input,) else {"messages": metadata["messages"]}
+        )
+    own = case.model_dump(include={*NAMES, "human", "judge"}, exclude_defaults=True)
+    return (_promptfoo_test if shape == "promptfoo" else _golden)(case, metadata | own)
 
 
 def with_metadata(row: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
@@ -42,24 +49,37 @@ def with_metadata(row: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[st
     return rest | {key: {**(from_json(row.get(key)) or {}), **changed}}
 
 
+def _tool_call(step: Message) -> dict[str, Any]:
+    arguments = (
+        step.arguments if isinstance(step.arguments, dict | None) else {"input": step.arguments}
+    )
+    return {"name": step.name, "input_parameters": arguments, "output": step.content or step.error}
+
+
 def _golden(case: Case, metadata: dict[str, Any]) -> dict[str, Any]:
+    # A conversation's output holds its calls already.
+    calls = [] if case.is_conversation else [step for step in case.steps or () if step.name]
     return {
         "name": case.id,
-        "input": case.input,
-        "actual_output": case.output,
+        "input": with_urls(case.input or "", case.images),
+        "actual_output": case.output and with_urls(case.output, case.images),
         "expected_output": "\n\n".join(case.reference) or None,
-        "retrieval_context": case.context or None,
+        "retrieval_context": [with_urls(text, case.images) for text in case.context] or None,
+        "tools_called": None if case.steps is None else list(map(_tool_call, calls)),
         "source_file": None,
         "additional_metadata": metadata,
     }
 
 
 def _promptfoo_test(case: Case, metadata: dict[str, Any]) -> dict[str, Any]:
-    variables = {"input": _var(case.input or "")}
+    variables = {"input": _var(with_urls(case.input or "", case.images))}
     for name, texts in [("context", case.context), ("reference", case.reference)]:
-        if texts:
+        if texts := tuple(with_urls(text, case.images) for text in texts):
             variables[name] = _var(texts[0]) if len(texts) == 1 else list(texts)
-    variables["messages"] = metadata.pop("messages", [{"role": "user", "content": case.input}])
+    metadata.pop("messages", None)
+    turns = [*(case.messages or [Message("user", case.input)]), *(case.steps or ())]
+    asked = max((at for at, turn in enumerate(turns, 1) if turn.role == "user"), default=None)
+    variables["messages"] = to_openai(turns[:asked], case.images)
     if case.output is not None:
         metadata["logged_output"] = case.output
     test = {"description": case.id, "vars": variables, "metadata": metadata}

@@ -1,23 +1,27 @@
 """Read numbers, names and lists as people type them into a cell."""
 
-import json
+import ast
 import math
 import re
 import sys
 import unicodedata
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from typing import Any
 
-from judgepack.core.text import as_text, printable, shorten
+from judgepack.core.text import as_text, from_json, printable, shorten
 
 _NOTHING = {"", "-", "—", "na", "n/a", "#n/a", "nan", "null", "none", "无"}
 # Not compiled here: every promptfoo assert imports this module, and reads no number.
 _NUMBER = r"[-+]?(\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?"
+_STRING = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _THOUSANDS = r"[-+]?[1-9]\d{0,2},\d{3}"
 
 
 def is_blank(value: Any) -> bool:
-    return value is None or value == [] or (isinstance(value, str) and not value.strip())
+    if isinstance(value, str):
+        return not value.strip()
+    return value is None or value == [] or (isinstance(value, float) and math.isnan(value))
 
 
 def is_nothing(value: Any) -> bool:
@@ -68,13 +72,16 @@ class Roster:
         return name
 
 
-def from_json(value: Any) -> Any:
-    """The list or object that a text spells out. Any other value stays as it is."""
-    if isinstance(value, str) and value.lstrip().startswith(("[", "{")):
-        try:
-            return json.loads(value)
-        except (ValueError, RecursionError):
-            pass
+def from_cell(value: Any) -> Any:
+    """The list or object in a cell, as JSON or as pandas writes it. Other values stay."""
+    if not isinstance(parsed := from_json(value), str) or not value.startswith(("[", "{")):
+        return parsed
+    # A NumPy array has no commas, and Python would join its strings into one.
+    spaced = rf"({_STRING}|\}})(\s+(?=['\"{{]))?"
+    source = re.sub(spaced, lambda found: found[1] + "," * bool(found[2]), value)
+    with suppress(ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
+        if isinstance(parsed := ast.literal_eval(source), list | dict):
+            return parsed
     return value
 
 

@@ -15,6 +15,7 @@ from typing import Any
 
 from judgepack.core.errors import InputError
 from judgepack.core.text import as_text
+from judgepack.files.local_images import saved_beside
 from judgepack.files.sheets import guard
 from judgepack.files.source import Source
 from judgepack.files.values import flatten
@@ -93,12 +94,20 @@ def write_rows(
     A `guide` makes a workbook a form to fill in. Other formats have no place for it.
     """
     check_path(path, for_rows=True)
+    if Path(path).suffix.lower() in (".csv", ".tsv", ".xlsx"):
+        rows = (_with_image_files(row, Path(path)) for row in rows)
     with replacing(path, inputs=inputs) as draft:
         writers = _WRITERS | {".xlsx": partial(_write_xlsx, guide=guide)}
         try:
             writers[draft.suffix.lower()](draft, map(_plain, rows))
         except OverflowError as error:
             raise InputError(f"{path}: {error}. Write .csv or .jsonl instead.") from None
+
+
+def _with_image_files(row: Mapping[str, Any], sheet: Path) -> Mapping[str, Any]:
+    if not (isinstance(images := row.get("images"), dict) and images):
+        return row
+    return {**row, "images": saved_beside(sheet, images)}
 
 
 def _plain(value: Any) -> Any:

@@ -35,11 +35,13 @@ class Judge:
     and an unusable store (StoreError) are raised.
     """
 
-    def __init__(self, config: Config, model: ChatModel | None = None) -> None:
-        """`model` takes the place of the configured endpoint."""
+    def __init__(
+        self, config: Config, model: ChatModel | None = None, gateway: Gateway | None = None
+    ) -> None:
+        """`model` takes the place of the configured endpoint. `gateway` is another judge's."""
         self.config = config
         self.rubric = config.rubric
-        self.gateway = Gateway(config)
+        self.gateway = gateway or Gateway(config)
         self._model = model
         self._rater, self.cascade = assemble(config, self.gateway, model)
         self.scorer = RubricJudge(self._rater, config, self.gateway)
@@ -56,14 +58,13 @@ class Judge:
         model: ChatModel | None = None,
     ) -> "Judge":
         """The judge of judgepack.yaml, or of the JUDGE_* variables alone."""
-        config = Config.load(path)
         choice = {
             "rubric": rubric,
             "dimensions": dimensions,
             "criteria": criteria,
             "threshold": threshold,
         }
-        return cls(replace(config, rubric=config.choose(choice, "Judge.from_config")), model)
+        return cls(Config.load(path).chosen(choice, "Judge.from_config"), model)
 
     @property
     def name(self) -> str:
@@ -78,7 +79,12 @@ class Judge:
         return digest([self.scorer.sign(""), self._model and self._model.address, settings], 16)
 
     def with_rubric(self, rubric: Rubric) -> "Judge":
-        return Judge(replace(self.config, rubric=rubric), self._model)
+        return self.with_config(replace(self.config, rubric=rubric, choice=None))
+
+    def with_config(self, config: Config) -> "Judge":
+        """A judge with other settings, which shares this one's store and limits if it can."""
+        shares = config.store == self.config.store
+        return Judge(config, self._model, self.gateway if shares else None)
 
     def varied(self, **settings: Any) -> "Judge":
         """The same judge with other `judge` settings, such as per_dimension=True."""

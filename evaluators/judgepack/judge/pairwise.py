@@ -67,8 +67,10 @@ class PairwiseJudge:
             self._rubric.require_fields(first)
         except JudgeError:
             self._rubric.require_fields(second)
+        for case in (first, second):
+            self._rubric.require_showable(case)
         one, other = first.output.strip(), second.output.strip()
-        if one == other:
+        if one == other and (not one or (first.steps or ()) == (second.steps or ())):
             return Preference("tie", "The answers are identical.", "")
         if not (one and other):
             return Preference("first" if one else "second", "One answer is empty.", "")

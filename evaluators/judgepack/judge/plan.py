@@ -4,16 +4,18 @@ from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from judgepack.core.media import images_in
 from judgepack.core.text import count_han
 from judgepack.judge.rater import Ask
 from judgepack.llm.gateway import Gateway
 
 _TOKENS_A_REASON = 40
+_TOKENS_AN_IMAGE = 1000
 
 
 @dataclass
 class Plan:
-    """Tokens are estimates: one for four characters, or for one Chinese character."""
+    """Tokens are estimates: one for four characters, or one Chinese character; 1,000 an image."""
 
     requests: int = 0
     stored: int = 0
@@ -50,6 +52,7 @@ def make_plan(asks: Iterable[Ask], gateway: Gateway) -> Plan:
             continue
         _, (asker, question) = entry
         prompt = _estimate_tokens(question.instructions + question.material)
+        prompt += _TOKENS_AN_IMAGE * len(images_in(question.material, question.images))
         completion = _TOKENS_A_REASON * len(question.schema["properties"])
         plan.requests += 1
         plan.prompt_tokens += prompt

@@ -2,12 +2,12 @@
 
 import json
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from string import Template
 from typing import Any
 
-from judgepack.core.case import Case
+from judgepack.core.case import SHOWN, Case, squeezed
 from judgepack.core.document import Document
 from judgepack.core.rubric import Dimension, Example, Rubric
 from judgepack.core.rubric_loader import BUILT_IN
@@ -16,6 +16,7 @@ from judgepack.llm.asker import Question
 from judgepack.llm.reply import Reply
 
 Section = tuple[str, str]
+Shown = dict[str, tuple[str, ...]]
 
 # Local servers read these as the end of a turn, wherever they stand.
 _chat_token = re.compile(
@@ -39,11 +40,6 @@ def built_in_wordings(rubric: Rubric) -> dict[str, str]:
     return dict(_texts(rubric.prompt_language)["pairwise"]["wordings"])
 
 
-def conversation_request(rubric: Rubric, scenario: str | None) -> str:
-    """The input of a case whose output is a whole conversation."""
-    return _fill(_texts(rubric.prompt_language)["conversation"], scenario=scenario or "")
-
-
 def _fill(template: str, **values: object) -> str:
     """One pass over the template alone, so that nothing in the values is ever expanded."""
     return Template(template).safe_substitute(values).strip()
@@ -60,9 +56,7 @@ def _strict_object(properties: Mapping[str, Any]) -> dict[str, Any]:
 
 def fence(sections: Sequence[Section]) -> tuple[str, str]:
     """The sections in tags that none of them holds, and the suffix that made that so."""
-    tags = "|".join(
-        sorted({re.escape(tag) for tag, _ in sections} | {"input", "context", "reference"})
-    )
+    tags = "|".join(sorted({re.escape(tag) for tag, _ in sections} | {*SHOWN} - {"output"}))
     forged = re.compile(rf"<\s{{0,9}}/?\s{{0,9}}(?:{tags})", re.IGNORECASE)
     # A text cannot hold its own hash.
     suffix = f"_{digest(sections, 8)}" if any(forged.search(text) for _, text in sections) else ""
@@ -77,10 +71,6 @@ def _read(reply: Reply, schema: Mapping[str, Any], material: str) -> Any:
     return read_verdict(reply, schema, material)
 
 
-def _sections(case: Case, fields: Iterable[str], tail: str = "") -> list[Section]:
-    return [(field + tail, text) for field in fields for text in case.passages(field)]
-
-
 class _Prompt:
     def __init__(self, rubric: Rubric) -> None:
         self._rubric = rubric
@@ -88,6 +78,35 @@ class _Prompt:
 
     def _ask_again(self, fault: str) -> str:
         return _fill(self._texts["ask_again"], fault=fault)
+
+    def _shown(self, case: Case) -> Shown:
+        """The case's texts, without the passages that its prompt or its steps hold already."""
+        shown = case.shown(self._rubric.needs)
+        if case.context:
+            seen = squeezed("".join([*shown.get("input", ()), *case.passages("steps")]))
+            others = tuple(text for text in case.context if not _quoted_in(seen, text))
+            if others != case.context:
+                shown["context"] = (self._texts["notes"]["context"], *others)
+        return shown
+
+    def _notes(self, cases: Sequence[Case]) -> list[str]:
+        """How to read the parts that only some cases have."""
+        applies = {
+            "conversation": any(case.is_conversation for case in cases),
+            "steps": any(case.steps and not case.is_conversation for case in cases),
+            "expected_tools": any(case.expected_tools is not None for case in cases),
+        }
+        return [self._texts["notes"][name] for name in applies if applies[name]]
+
+
+def _quoted_in(seen: str, passage: str) -> bool:
+    text = squeezed(passage)
+    # A word or two can stand in a prompt by chance.
+    return len(text.encode()) >= 8 and text in seen
+
+
+def _sections(shown: Shown, tail: str = "") -> list[Section]:
+    return [(name + tail, text) for name, texts in shown.items() for text in texts]
 
 
 class RubricPrompt(_Prompt):
@@ -106,13 +125,16 @@ class RubricPrompt(_Prompt):
         self._instructions = self._write_instructions()
 
     def question(self, case: Case, sample: int = 0) -> Question:
-        fenced, suffix = fence(self._case_sections(case))
-        closing = _fill(self._texts["rubric"]["closing"], tag=f"output{suffix}")
+        fenced, suffix = fence(_sections(self._shown(case)))
+        texts, notes = self._texts["rubric"], self._notes([case])
+        if case.steps:
+            last = "" if case.is_conversation else _fill(texts["answer"], n=len(case.steps) + 1)
+            notes += [texts["name_the_step"], last]
+        closing = " ".join(filter(None, [*notes, _fill(texts["closing"], tag=f"output{suffix}")]))
         material = f"{fenced}\n\n{closing}"
-        return Question(self._instructions, material, self._schema, _read, self._ask_again, sample)
-
-    def _case_sections(self, case: Case) -> list[Section]:
-        return _sections(case, [*self._rubric.shown_fields, "output"])
+        return Question(
+            self._instructions, material, self._schema, _read, self._ask_again, sample, case.images
+        )
 
     def _write_instructions(self) -> str:
         rubric, texts = self._rubric, self._texts["rubric"]
@@ -142,7 +164,7 @@ class RubricPrompt(_Prompt):
         ]
         if not scores:
             return None
-        fenced, _ = fence(self._case_sections(example.case))
+        fenced, _ = fence(_sections(self._shown(example.case)))
         template = self._texts["rubric"]["example"]
         return _fill(template, case=fenced, scores=", ".join(scores), reason=example.reason)
 
@@ -180,14 +202,18 @@ class PairwisePrompt(_Prompt):
 
     def question(self, first: Case, second: Case, wording: str, sample: int = 0) -> Question:
         """`wording` is a built-in's name, or the question itself."""
+        a, b = self._shown(first), self._shown(second)
         sections = []
-        for field in self._rubric.shown_fields:
-            of_first, of_second = first.passages(field), second.passages(field)
-            if of_first and of_second and of_first != of_second:
-                sections += _sections(first, [field], "_a") + _sections(second, [field], "_b")
+        for name in (name for name in a | b if name not in ("steps", "output")):
+            ours, theirs = a.get(name, ()), b.get(name, ())
+            if ours and theirs and ours != theirs:
+                sections += _sections({name: ours}, "_a") + _sections({name: theirs}, "_b")
             else:
-                sections += _sections(first if of_first else second, [field])
-        answers = [("answer_a", first.output or ""), ("answer_b", second.output or "")]
+                sections += _sections({name: ours or theirs})
+        answers = []
+        for tail, case, shown in [("_a", first, a), ("_b", second, b)]:
+            answers += _sections({"steps": shown.get("steps", ())}, tail)
+            answers.append((f"answer{tail}", case.output or ""))
         fenced, suffix = fence(sections + answers)
         closing = _fill(
             self._texts["pairwise"]["closing"],
@@ -195,5 +221,8 @@ class PairwisePrompt(_Prompt):
             second=f"answer_b{suffix}",
             question=built_in_wordings(self._rubric).get(wording, wording),
         )
-        material = f"{fenced}\n\n{closing}"
-        return Question(self._instructions, material, self._SCHEMA, _read, self._ask_again, sample)
+        material = f"{fenced}\n\n{' '.join([*self._notes([first, second]), closing])}"
+        images = first.images | second.images
+        return Question(
+            self._instructions, material, self._SCHEMA, _read, self._ask_again, sample, images
+        )

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from judgepack.core.errors import UnreadableReplyError
-from judgepack.core.rubric import Scale, fold
-from judgepack.core.text import as_text, shorten
+from judgepack.core.rubric import Scale
+from judgepack.core.text import as_text, fold, shorten
 from judgepack.judge.loose_json import OBJECT_START, BrokenJsonError, Members, read_object
 from judgepack.llm.reply import Reply
 

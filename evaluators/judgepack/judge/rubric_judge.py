@@ -9,6 +9,7 @@ from judgepack.core.errors import JudgeError
 from judgepack.core.result import Mark, Result
 from judgepack.judge.rater import Ask, Rater, signer
 from judgepack.judge.scoring import decide, mark_check, mark_dimensions
+from judgepack.judge.steps import first_bad_step
 from judgepack.judge.voting import Opinion
 from judgepack.llm.gateway import Gateway, Trace
 
@@ -53,7 +54,9 @@ class RubricJudge:
     def _is_empty(self, case: Case) -> bool:
         """Raises first, if the case lacks something that the rubric needs."""
         if case.output is None:
-            raise JudgeError("The case's 'output' is missing, so there is nothing to judge.")
+            raise JudgeError(
+                case.cannot_judge or "The case's 'output' is missing, so there is nothing to judge."
+            )
         self._rubric.require_fields(case)
         return not case.output.strip()
 
@@ -66,6 +69,8 @@ class RubricJudge:
             opinions, sent, decided_by, note, _ = self._rater.rate(case, checks, trace, repeat)
             dimensions = mark_dimensions(self._rubric, opinions)
         status, score, mean, reason = decide(self._rubric, dimensions | checks)
+        if status == "fail" and case.steps:
+            reason += first_bad_step(case, dimensions)
         whole = len(dimensions) + len(checks) == len(self._rubric.parts)
         return Result(
             None,

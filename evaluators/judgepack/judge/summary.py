@@ -2,6 +2,7 @@
 
 import heapq
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
 from typing import Any
@@ -9,7 +10,7 @@ from typing import Any
 from judgepack.core.case import Case
 from judgepack.core.estimate import Estimate
 from judgepack.core.result import Result, Usage
-from judgepack.core.rubric import Rubric
+from judgepack.core.rubric import Rubric, Scale
 from judgepack.stats.intervals import bounded_mean, proportion, variance, weighted_mean
 
 _WORST_KEPT = 20
@@ -47,6 +48,7 @@ class Summary:
     def __init__(self, rubric: Rubric) -> None:
         self.statuses: Counter[str] = Counter()
         self.overall = Spread(0, 1)
+        self._scale = rubric.scale
         self.dimensions = {name: Spread(*rubric.scale) for name in rubric.dimensions}
         self.checks: dict[str, Spread] = defaultdict(lambda: Spread(0, 1))
         self.errors: dict[str, list[str]] = defaultdict(list)
@@ -56,7 +58,14 @@ class Summary:
         self._weighted: Counter[tuple[float, bool, float | None]] = Counter()
         self._worst: list[tuple[float, float, int, Case, Result]] = []
 
-    def add(self, case: Case, result: Result, weight: float | None = None) -> None:
+    def add(
+        self,
+        case: Case,
+        result: Result,
+        weight: float | None = None,
+        rubrics: Sequence[Rubric] = (),
+    ) -> None:
+        """`rubrics` are those that scored the case, where a host's asserts chose their own."""
         self.statuses[result.status] += 1
         self.usage.add(result.usage)
         if result.score is None:
@@ -66,14 +75,24 @@ class Summary:
         self.overall.scores[result.score] += 1
         self.overall.passed += result.passed
         self._weighted[result.score, result.passed, weight] += 1
-        for spreads, marks in [(self.dimensions, result.dimensions), (self.checks, result.checks)]:
-            for name, mark in marks.items():
-                spreads[name].scores[mark.score] += 1
-                spreads[name].passed += mark.passed
+        scales = {name: rubric.scale for rubric in rubrics for name in rubric.dimensions}
+        for name, mark in result.marks.items():
+            is_check = name in result.checks
+            spread = self.checks[name] if is_check else self._spread(name, scales.get(name))
+            spread.scores[mark.score] += 1
+            spread.passed += mark.passed
         if result.score < 1:
             rank = (-result.score, -(result.mean or 0), -self.cases)
             keep = heapq.heappush if len(self._worst) < _WORST_KEPT else heapq.heappushpop
             keep(self._worst, (*rank, case, result))
+
+    def _spread(self, name: str, scale: Scale | None) -> Spread:
+        """Scores on different scales are never pooled."""
+        scale = scale or self._scale
+        spread = self.dimensions.setdefault(name, Spread(*scale))
+        if (spread.low, spread.high) == scale:
+            return spread
+        return self.dimensions.setdefault(f"{name} ({scale.low} to {scale.high})", Spread(*scale))
 
     @property
     def cases(self) -> int:

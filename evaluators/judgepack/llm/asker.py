@@ -1,11 +1,12 @@
 """Put a question to a judge and get a validated answer, or an error."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from judgepack.core.endpoint import JudgeSettings
 from judgepack.core.errors import JudgeError, UnreadableReplyError
+from judgepack.core.media import as_content, content_text
 from judgepack.core.text import digest, shorten
 from judgepack.llm.dialect import Body
 from judgepack.llm.gateway import Gateway, Trace
@@ -29,6 +30,8 @@ class Question:
     ask_again: Callable[[str], str]
     """Gives the sentence that names a fault to the judge."""
     sample: int = 0
+    images: Mapping[str, str] = field(default_factory=dict)
+    """Those that the material marks, by name."""
 
 
 class Asker:
@@ -40,6 +43,7 @@ class Asker:
     def request(self, question: Question, fault: str | None = None) -> Body:
         """`fault` is what was wrong with the last reply."""
         again = f"\n\n{question.ask_again(fault)}" if fault else ""
+        material = as_content(question.material + again, question.images, numbered=True)
         settings = self.settings
         schema = {"name": "verdict", "strict": True, "schema": question.schema}
         formats = {
@@ -50,7 +54,7 @@ class Asker:
             "model": self.model.name,
             "messages": [
                 {"role": "system", "content": question.instructions},
-                {"role": "user", "content": question.material + again},
+                {"role": "user", "content": material},
             ],
             "temperature": settings.sample_temperature
             if settings.samples > 1
@@ -97,9 +101,8 @@ class Asker:
 
 def validate(reply: Reply, body: Body, schema: Mapping[str, Any], read: Reader) -> Answer:
     reply.require_whole(prompt_text(body))
-    return Answer(
-        read(reply, schema, body["messages"][-1]["content"]), reply.settings, reply.tokens
-    )
+    material = content_text(body["messages"][-1]["content"])
+    return Answer(read(reply, schema, material), reply.settings, reply.tokens)
 
 
 def _advice(fault: UnreadableReplyError, reply: Reply) -> str:

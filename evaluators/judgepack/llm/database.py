@@ -19,7 +19,7 @@ _TABLES = [
     # The cache. A key is the hash of an endpoint, a whole request and a sample index.
     """verdicts (key TEXT PRIMARY KEY, created REAL NOT NULL, value TEXT NOT NULL,
         settings TEXT NOT NULL, tokens INTEGER NOT NULL)""",
-    # The audit trail. What requests have in common, the rubric above all, is kept once.
+    # The audit trail. What requests have in common, the rubric and images, is kept once.
     "preambles (hash TEXT PRIMARY KEY, body TEXT NOT NULL)",
     """attempts (id TEXT PRIMARY KEY, key TEXT NOT NULL, created REAL NOT NULL,
         endpoint TEXT NOT NULL, preamble TEXT, request TEXT NOT NULL, status INTEGER,

@@ -25,7 +25,11 @@ def _json_mode(body: Body) -> Body:
 
 
 def _one_message(body: Body) -> Body:
-    content = "\n\n".join(message["content"] for message in body["messages"])
+    *texts, last = (message["content"] for message in body["messages"])
+    if isinstance(last, str):
+        content: Any = "\n\n".join([*texts, last])
+    else:
+        content = [*({"type": "text", "text": f"{text}\n\n"} for text in texts), *last]
     return body | {"messages": [{"role": "user", "content": content}]}
 
 

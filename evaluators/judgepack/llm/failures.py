@@ -10,6 +10,7 @@ from typing import Any, Literal, NamedTuple
 
 from judgepack.core.text import as_text, shorten
 from judgepack.llm.credentials import public_address
+from judgepack.llm.models import NO_IMAGES
 from judgepack.llm.transport import Exchange
 
 Action = Literal["retry", "throttle", "fail", "stop"]
@@ -42,6 +43,12 @@ _SPENT = _any_of(
 )
 # OpenAI's insufficient_quota means no credit; DashScope's is a throttle that clears in a minute.
 _DASHSCOPE = _any_of("aliyun", "alibabacloud", "allocated quota", "AllocationQuota")
+_NO_VISION = _any_of(
+    r"(image|vision|multi-?modal).{0,60}(not supported|unsupported|only supported)",
+    r"(not|n't|no endpoints found that) support.{0,30}(image|vision|multi-?modal)",
+    "not a multi-?modal",
+    "unknown variant .image_url",
+)
 _BAD_KEY = _any_of("api.?key.{0,8}(invalid|not valid)", "(invalid|incorrect).{0,3}api.?key")
 _BAD_TLS = _any_of("CERTIFICATE_VERIFY_FAILED", "WRONG_VERSION_NUMBER")
 
@@ -97,6 +104,8 @@ def _sort(
         return Failure("fail", f"The case alone is over your rate limit. Shorten it. ({said})")
     if status in (402, 429):
         return Failure("throttle", f"Still throttled; set 'requests_per_minute'. ({said})", wait)
+    if _NO_VISION.search(words):
+        return Failure("fail", f"{NO_IMAGES} ({said})")
     if _OVERFLOW.search(evidence):
         advice = "Shorten the case, or use a model with a larger window."
         return Failure("fail", f"The case overflows the judge's context. {advice} ({said})")

@@ -8,12 +8,13 @@ from urllib.parse import urlsplit
 
 from judgepack.core.endpoint import JudgeSettings
 from judgepack.core.errors import InputError, JudgeError
-from judgepack.core.text import as_text, shorten
+from judgepack.core.media import content_text
+from judgepack.core.text import as_text, digest, shorten
 from judgepack.llm.credentials import Credentials, Secrets, public_address
 from judgepack.llm.dialect import Body, Dialect, describe_settings
 from judgepack.llm.gateway import Gateway, Trace
-from judgepack.llm.reply import Reply
-from judgepack.llm.store import Attempt
+from judgepack.llm.reply import Reply, fewest_tokens, token_counts
+from judgepack.llm.store import Answer, Attempt
 
 if TYPE_CHECKING:
     from judgepack.llm.service import Service
@@ -22,6 +23,8 @@ NO_JUDGE = (
     "No judge is set. Set JUDGE_BASE_URL and JUDGE_MODEL, or 'base_url' and 'model' under "
     "'judge' in judgepack.yaml (`judgepack init` writes one)."
 )
+
+NO_IMAGES = "The case has an image, and this judge takes no images. Use a model that does."
 
 
 class ChatModel(Protocol):
@@ -36,7 +39,7 @@ class ChatModel(Protocol):
 
 
 def prompt_text(body: Body) -> str:
-    return "\n\n".join(message["content"] for message in body["messages"])
+    return "\n\n".join(content_text(message["content"]) for message in body["messages"])
 
 
 def route(base_url: str, path: str) -> str:
@@ -59,6 +62,7 @@ class ChatEndpoint:
         self._settings = settings
         self._lock = threading.Lock()
         self._service: Service | None = None
+        self._has_vision = False
 
     def scrub(self, value: Any) -> Any:
         return self._credentials.scrub(value)
@@ -68,7 +72,30 @@ class ChatEndpoint:
         payload, sent = self._connect(gateway).post(
             dialect.apply(body), key, trace, expect="choices", revise=dialect.revise
         )
-        return Reply.parse(payload, describe_settings(sent))
+        reply = Reply.parse(payload, describe_settings(sent))
+        has_images = isinstance(sent["messages"][-1]["content"], list)
+        if has_images and (reply.prompt_tokens or 0) >= fewest_tokens(prompt_text(sent)):
+            self._require_vision(sent, reply, gateway, trace)
+        return reply
+
+    def _require_vision(self, sent: Body, reply: Reply, gateway: Gateway, trace: Trace) -> None:
+        """Some servers drop images in silence, and then count no more tokens than without them.
+
+        That is tried once for each model, and the store remembers a model that passes.
+        """
+        key = digest([self.address, self.name, "takes images"], 40)
+
+        def try_without_images() -> Answer:
+            *earlier, last = sent["messages"]
+            texts = [part for part in last["content"] if part["type"] == "text"]
+            body = sent | {"messages": [*earlier, last | {"content": texts}]}
+            payload, _ = self._connect(gateway).post(body, key, trace, expect="choices")
+            if token_counts(payload)[0] == reply.prompt_tokens:
+                raise JudgeError(f"{NO_IMAGES} (Its endpoint dropped the image without a word.)")
+            return Answer(True)
+
+        if not self._has_vision:
+            self._has_vision = gateway.once(key, Trace(), try_without_images).value
 
     def _connect(self, gateway: Gateway) -> "Service":
         with self._lock:
@@ -91,7 +118,8 @@ class FunctionModel:
     """A judge that the caller reaches in its own way, with its own settings and retries.
 
     `generate` gets the prompt and the JSON schema of the wanted reply, and returns the text
-    and its cost, if that is known.
+    and its cost, if that is known. A model that takes images has `embed_image`, which gives the
+    text that stands for an image's URL in its prompt.
     """
 
     def __init__(
@@ -99,18 +127,20 @@ class FunctionModel:
         name: str,
         generate: Callable[[str, Any], tuple[str, float | None]],
         address: str = "python",
+        embed_image: Callable[[str], str] | None = None,
     ) -> None:
         self.name = name
         self.address = address
         self._secrets = Secrets.in_environment()
         self._generate = generate
+        self._embed_image = embed_image
 
     def scrub(self, value: Any) -> Any:
         """Its key is not known here, so every variable that looks like one is masked."""
         return self._secrets.scrub(value)
 
     def complete(self, body: Body, key: str, gateway: Gateway, trace: Trace) -> Reply:
-        prompt = prompt_text(body)
+        prompt = "\n\n".join(self._as_text(message["content"]) for message in body["messages"])
         schema = body.get("response_format", {}).get("json_schema", {}).get("schema")
         started = time.monotonic()
         text, cost, error = "", None, None
@@ -129,3 +159,13 @@ class FunctionModel:
         if cost is not None:
             trace.usage.cost = (trace.usage.cost or 0) + cost
         return Reply(text, settings="its own")
+
+    def _as_text(self, content: Any) -> str:
+        if isinstance(content, str):
+            return content
+        if self._embed_image is None:
+            raise JudgeError(NO_IMAGES)
+        return "".join(
+            part["text"] if part["type"] == "text" else self._embed_image(part["image_url"]["url"])
+            for part in content
+        )

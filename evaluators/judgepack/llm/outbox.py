@@ -39,7 +39,7 @@ class Outbox:
             " WHERE key = ?",
             [key],
         ):
-            body = join_request(row["body"], row["request"])
+            body = join_request(self._database, row["body"], row["request"])
             return Waiting(key, row["batch"], row["endpoint"], body, body.pop("judgepack_schema"))
         return None
 

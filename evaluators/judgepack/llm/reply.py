@@ -11,8 +11,9 @@ from typing import Any
 from judgepack.core.errors import JudgeError, UnreadableReplyError
 from judgepack.core.text import as_text, count_han, shorten
 
-# No model's window is under 2,048 tokens, so a prompt of fewer words than this is never cut.
-_WORDS_THAT_ALWAYS_FIT = 1500
+# No model's window is under 2,048 tokens, so a prompt that can be this short is never cut.
+_TOKENS_THAT_ALWAYS_FIT = 1500
+_PUNCTUATION = r"!-/:-@\[-`{-~"
 
 
 class CutOffError(UnreadableReplyError):
@@ -74,11 +75,11 @@ class Reply:
             raise JudgeError(f"The judge refused: {shorten(as_text(self.refusal), 200)}")
         if self.finish_reason == "content_filter":
             raise JudgeError("The endpoint's content filter stopped the reply.")
-        words = fewest_tokens(prompt)
-        if words > _WORDS_THAT_ALWAYS_FIT and 0 < (self.prompt_tokens or 0) < 0.9 * words:
+        least = fewest_tokens(prompt)
+        if least > _TOKENS_THAT_ALWAYS_FIT and 0 < (self.prompt_tokens or 0) < 0.9 * least:
             raise JudgeError(
                 f"The endpoint truncated the prompt: it read {self.prompt_tokens:,} tokens of at "
-                f"least {words:,}. Raise the model's context window (num_ctx in Ollama)."
+                f"least {least:,}. Raise the model's context window (num_ctx in Ollama)."
             )
         if self.finish_reason in ("length", "max_tokens", "insufficient_system_resource"):
             raise CutOffError("it was cut off at the token limit")
@@ -87,8 +88,15 @@ class Reply:
 
 
 def fewest_tokens(text: str) -> int:
-    """A count that no tokeniser goes under: a token a word, or for 2.5 Chinese characters."""
-    return len(text.split()) + int(count_han(text) / 2.5)
+    """A count that no tokeniser goes under, also for JSON and tables that have no spaces.
+
+    It is a token for each word, for up to four digits, for punctuation that is in a run or follows
+    a digit, and for 2.2 Chinese characters.
+    """
+    pieces = (
+        rf"[^\s\d{_PUNCTUATION}\u4e00-\u9fff]+|\d{{1,4}}|(?<=\d)[,;:.|-]|[{_PUNCTUATION}]{{2,}}"
+    )
+    return len(re.findall(pieces, text)) + int(count_han(text) / 2.2)
 
 
 def token_counts(payload: Any) -> tuple[int | None, int | None]:

@@ -4,7 +4,7 @@ import json
 import os
 import sqlite3
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -42,19 +42,35 @@ def _dump(value: Any) -> str:
 
 
 def split_request(db: sqlite3.Connection, request: Mapping[str, Any]) -> tuple[str | None, str]:
-    """Keep once what chat requests share. Returns its hash, and the rest of this request."""
+    """Keep the instructions and each image once. Returns the former's hash, and the rest."""
     if not isinstance(messages := request.get("messages"), list):
         return None, _dump(request)
     preamble = _dump({**request, "messages": messages[:-1]})
-    name = digest(preamble, 32)
-    db.execute("INSERT OR IGNORE INTO preambles VALUES (?, ?)", [name, preamble])
-    return name, _dump(messages[-1])
+    last = _swap_images(messages[-1], "image_url", "kept_image", lambda url: _keep(db, _dump(url)))
+    return _keep(db, preamble), _dump(last)
 
 
-def join_request(preamble: str | None, rest: str) -> dict[str, Any]:
+def _keep(db: sqlite3.Connection, text: str) -> str:
+    name = digest(text, 32)
+    db.execute("INSERT OR IGNORE INTO preambles VALUES (?, ?)", [name, text])
+    return name
+
+
+def _swap_images(message: Any, old: str, new: str, convert: Callable[[Any], Any]) -> Any:
+    """The message with each part's value under `old` converted, and put under `new`."""
+    if not (isinstance(message, dict) and isinstance(parts := message.get("content"), list)):
+        return message
+    swapped = [{"type": p["type"], new: convert(p[old])} if old in p else p for p in parts]
+    return message | {"content": swapped}
+
+
+def join_request(database: Database, preamble: str | None, rest: str) -> dict[str, Any]:
+    def image(name: str) -> Any:
+        return json.loads(database.rows("SELECT body FROM preambles WHERE hash = ?", [name])[0][0])
+
     request: dict[str, Any] = json.loads(preamble or rest)
     if preamble:
-        request["messages"].append(json.loads(rest))
+        request["messages"].append(_swap_images(json.loads(rest), "kept_image", "image_url", image))
     return request
 
 
@@ -131,6 +147,6 @@ class Store:
         ):
             attempt = dict(row)
             del attempt["id"], attempt["preamble"]
-            request = join_request(attempt.pop("body"), attempt["request"])
+            request = join_request(self.database, attempt.pop("body"), attempt["request"])
             attempts.append(attempt | {"request": request})
         return attempts

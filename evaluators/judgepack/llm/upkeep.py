@@ -34,7 +34,10 @@ def prune(database: Database, days: float) -> dict[str, int]:
         db.execute(
             "DELETE FROM preambles WHERE hash NOT IN"
             " (SELECT preamble FROM attempts WHERE preamble IS NOT NULL"
-            " UNION SELECT preamble FROM outbox)"
+            " UNION SELECT preamble FROM outbox"
+            " UNION SELECT atom FROM (SELECT request FROM attempts UNION ALL"
+            " SELECT request FROM outbox), json_tree(request) WHERE key = 'kept_image'"
+            " AND atom IS NOT NULL)"
         )
     database.rows("VACUUM")
     database.rows("PRAGMA wal_checkpoint(TRUNCATE)")

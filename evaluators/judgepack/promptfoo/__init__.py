@@ -2,10 +2,8 @@
 
 import gc
 
-from judgepack.promptfoo.asserts import consistency, pairwise, rubric
-from judgepack.promptfoo.checking import check
+from judgepack.promptfoo.asserts import check, consistency, pairwise, rubric, stability
 from judgepack.promptfoo.hook import afterAll
-from judgepack.promptfoo.paraphrases import stability
 
 __all__ = ["afterAll", "check", "consistency", "pairwise", "rubric", "stability"]
 

@@ -1,7 +1,6 @@
 """The asserts. An error is raised, because `not-python` would turn a returned fail into a pass."""
 
 from collections.abc import Callable, Mapping
-from functools import wraps
 from typing import Any
 
 from judgepack.core.errors import JudgeError, JudgepackError
@@ -9,59 +8,35 @@ from judgepack.core.result import Result
 from judgepack.core.text import printable
 from judgepack.files.promptfoo import ERROR_MARK
 from judgepack.promptfoo.call import Call
-from judgepack.promptfoo.options import BaselineOptions, Options
 
 Assert = Callable[[Any, Mapping[str, Any]], dict[str, Any]]
 
 
-def as_assert(judge: Callable[[Call], Result]) -> Assert:
-    @wraps(judge, assigned=("__name__", "__doc__"))
+def _assert(kind: str, summary: str) -> Assert:
     def run(output: Any, context: Mapping[str, Any]) -> dict[str, Any]:
         try:
-            result = judge(Call(output, context))
+            result, kept = Call(kind, output, context).run()
         except JudgepackError as error:
             message = str(error)
         else:
             if result.error is None:
-                return _grading(result)
+                return _grading(result, kept)
             message = result.explain()
         # On one line, since promptfoo takes the last line of a traceback as its headline.
         raise JudgeError(ERROR_MARK + " ".join(printable(message).split()))
 
+    run.__name__, run.__doc__ = kind, summary
     return run
 
 
-@as_assert
-def rubric(call: Call) -> Result:
-    """Score the answer on every dimension of the rubric, in one request."""
-    options = call.options(Options)
-    return call.judge(options).score(call.case(options))
+rubric = _assert("rubric", "Score the answer on every dimension of the rubric, in one request.")
+check = _assert("check", "Run the rubric's check called `name`, or the one that `type` describes.")
+pairwise = _assert("pairwise", "Pass if the answer is at least as good as the baseline.")
+consistency = _assert("consistency", "Pass if that preference survives a swap and a rewording.")
+stability = _assert("stability", "Pass if the answers to the question's paraphrases say the same.")
 
 
-@as_assert
-def pairwise(call: Call) -> Result:
-    """Pass if the answer is at least as good as the baseline, judged in both orders."""
-    from judgepack.consistency.baseline import against_baseline
-
-    return _with_baseline(call, against_baseline)
-
-
-@as_assert
-def consistency(call: Call) -> Result:
-    """Pass if the preference between answer and baseline survives a swap and a rewording."""
-    from judgepack.consistency.baseline import preference_consistency
-
-    return _with_baseline(call, preference_consistency)
-
-
-def _with_baseline(call: Call, compare: Callable[..., Result]) -> Result:
-    options = call.options(BaselineOptions)
-    baseline = call.vars.get(options.baseline_var) if options.baseline is None else options.baseline
-    threshold = [] if options.threshold is None else [options.threshold]
-    return compare(call.judge(options, threshold=None), call.case(options), baseline, *threshold)
-
-
-def _grading(result: Result) -> dict[str, Any]:
+def _grading(result: Result, kept: Mapping[str, Any]) -> dict[str, Any]:
     usage = result.usage
     return {
         "pass": result.passed,
@@ -84,5 +59,5 @@ def _grading(result: Result) -> dict[str, Any]:
             "cached": usage.stored_tokens,
             "numRequests": usage.requests,
         },
-        "metadata": {"judgepack": result.to_json() | {"usage": usage.to_json()}},
+        "metadata": {"judgepack": result.to_json() | {"usage": usage.to_json(), **kept}},
     }

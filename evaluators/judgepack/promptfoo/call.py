@@ -10,64 +10,72 @@ from pathlib import Path
 from threading import RLock
 from typing import Any
 
-from judgepack.core.case import Case
-from judgepack.core.config import Config, RubricChoice
-from judgepack.core.document import Document, Model
-from judgepack.files.promptfoo import FIELDS, case_from_vars, measurements
+from judgepack import assertions
+from judgepack.core.config import Config
+from judgepack.core.errors import JudgeError
+from judgepack.core.result import Result
+from judgepack.files.kept import kept_case
+from judgepack.files.promptfoo import all_asserts, case_from_call, choose_vars
+from judgepack.files.promptfoo_options import SOURCE, read_options
 from judgepack.judge.judge import Judge
-from judgepack.promptfoo.options import SOURCE, Options, merged_options
 
 kept_judges: dict[str, Judge] | None = None
 """The resident Python sets this, to keep its connections from one assert to the next."""
-preparing = RLock()
+_preparing = RLock()
 """Its threads take turns at reading settings, since pydantic builds validators on first use."""
 
 
 class Call:
-    def __init__(self, output: Any, context: Mapping[str, Any]) -> None:
-        self._output = output
+    def __init__(self, kind: str, output: Any, context: Mapping[str, Any]) -> None:
+        self._kind = kind
+        self._output = "" if output is None else output
         self._context = context
-        self.vars: Mapping[str, Any] = context.get("vars") or {}
-        self.config: Mapping[str, Any] = context.get("config") or {}
+        self._vars: Mapping[str, Any] = context.get("vars") or {}
+        self._config: Mapping[str, Any] = context.get("config") or {}
+        self._test: Mapping[str, Any] = context.get("test") or {}
+        self._judge: Judge | None = None
 
-    @property
-    def folder(self) -> str | None:
-        """That of promptfoo's config."""
-        settings = (self._context.get("provider") or {}).get("config") or {}
-        return settings.get("basePath")
+    def run(self) -> tuple[Result, dict[str, Any]]:
+        """The result, and what to keep beside it: the case and the options."""
+        with _preparing:
+            options = read_options(self._kind, self._config, self._vars)
+        sources = options.pop("sources")
+        case = case_from_call(self._output, self._context, sources, self._entry())
+        result = assertions.run(options, case, lambda: self._judge_for(options))
+        config = self._judge.config if self._judge else None
+        return result, {
+            "case": kept_case(case, config.rubric if config else None),
+            "options": assertions.to_keep(options, config),
+            "vars": list(choose_vars(self._vars, sources).values()),
+        }
 
-    def options(self, kind: type[Model]) -> Model:
-        given = merged_options(self.config, self.vars)
-        with preparing:
-            # Building a validator takes milliseconds, and most asserts have nothing to validate.
-            return Document(SOURCE).validate(kind, given) if given else kind.model_construct()
+    def _entry(self) -> Mapping[str, Any]:
+        """This assert as the test has it. promptfoo does not say which of them is running."""
+        alike = [
+            entry
+            for entry in all_asserts(self._test.get("assert"))
+            if str(entry.get("value")).endswith(f":{self._kind}")
+            and (entry.get("config") or {}) == self._config
+        ]
+        if len({str(entry.get("contextTransform")) for entry in alike}) > 1:
+            raise JudgeError(
+                "Two asserts of this test differ only in their contextTransform, and promptfoo "
+                "does not say which is running. Give each a 'context_path' in its config instead."
+            )
+        return alike[0] if alike else {}
 
-    def case(self, options: Options) -> Case:
-        prompt = self._context.get("prompt")
-        names = {field: getattr(options, f"{field}_var") for field in FIELDS}
-        text = prompt.get("label") if isinstance(prompt, Mapping) else prompt
-        case = case_from_vars("" if self._output is None else self._output, text, self.vars, names)
-        metadata = {**(self._test.get("metadata") or {}), **case.metadata}
-        metadata |= measurements(self._context.get("providerResponse") or {})
-        return case.model_copy(update={"metadata": metadata})
-
-    def judge(self, options: Options, **overrides: Any) -> Judge:
-        choice = {name: getattr(options, name) for name in RubricChoice.model_fields} | overrides
+    def _judge_for(self, options: Mapping[str, Any]) -> Judge:
+        folder = ((self._context.get("provider") or {}).get("config") or {}).get("basePath")
         repeated = ((self._test.get("options") or {}).get("repeat") or 1) > 1
         judges = {} if kept_judges is None else kept_judges
-        key = json.dumps([self.folder, options.config, repeated, choice])
-        with preparing:
+        key = json.dumps([folder, repeated, assertions.without_texts(options)])
+        with _preparing:
             if key not in judges:
-                config = load_config(self.folder, options.config)
-                rubric = config.choose(choice, SOURCE)
-                judges[key] = Judge(
-                    replace(config, rubric=rubric, refresh=config.refresh or repeated)
-                )
-        return judges[key]
-
-    @property
-    def _test(self) -> Mapping[str, Any]:
-        return self._context.get("test") or {}
+                config = load_config(folder, options.get("config"))
+                config = assertions.configured(config, options, SOURCE)
+                judges[key] = Judge(replace(config, refresh=config.refresh or repeated))
+        self._judge = judges[key]
+        return self._judge
 
 
 def load_config(base_path: str | None, path: str | None = None) -> Config:

@@ -9,7 +9,6 @@ from judgepack.core.config import Config
 from judgepack.core.errors import JudgepackError
 from judgepack.core.result import Usage
 from judgepack.core.text import printable
-from judgepack.files.promptfoo import cases_from_results
 from judgepack.judge.judge import Judge
 from judgepack.promptfoo.call import load_config
 
@@ -47,6 +46,7 @@ def _leaderboard(config: Config, results: Results) -> "Report | None":
     if len({row["promptIdx"] for row in results}) < 2:
         return None
     from judgepack.consistency.tournament import rank_cases
+    from judgepack.files.promptfoo_results import cases_from_results
     from judgepack.report.ranking import describe
 
     return describe(rank_cases(Judge(config), cases_from_results(results)))
@@ -55,6 +55,7 @@ def _leaderboard(config: Config, results: Results) -> "Report | None":
 def _paraphrases(config: Config, results: Results) -> "Report | None":
     from judgepack.consistency.audit.live import audit_paraphrases
     from judgepack.consistency.stability import judge_if_set
+    from judgepack.files.promptfoo_results import cases_from_results
     from judgepack.report.audit import describe_paraphrases
 
     audit = audit_paraphrases(judge_if_set(config), cases_from_results(results))

@@ -6,8 +6,17 @@ from functools import partial
 from threading import Lock
 
 from judgepack import promptfoo
+from judgepack.core.errors import JudgeError
 from judgepack.core.threads import in_background
+from judgepack.files.promptfoo import ERROR_MARK
 from judgepack.promptfoo import call
+
+SHIM = 2
+"""The version of judgepack_asserts.cjs that this serves."""
+_RENEW = (
+    "judgepack_asserts.cjs is from another release, and would hide passages and tool calls from "
+    "the judge. Delete it, and run `judgepack init` in its folder."
+)
 
 
 def main(shim_folder: str) -> None:
@@ -20,6 +29,8 @@ def main(shim_folder: str) -> None:
     def serve(line: bytes) -> None:
         request = json.loads(line)
         try:
+            if request.get("shim") != SHIM:
+                raise JudgeError(ERROR_MARK + _RENEW)
             run = getattr(promptfoo, request["name"])
             outcome = {"result": run(request.get("output"), request["context"])}
         except BaseException as error:

@@ -20,6 +20,7 @@ from judgepack.report.blocks import (
     some,
     spending,
 )
+from judgepack.report.cases import compared_texts
 
 Answers = Mapping[str, Sequence[Case]]
 """Each item's cases, for their texts."""
@@ -166,7 +167,7 @@ def _texts(evidence: Evidence, answers: Answers) -> Mapping[str, str]:
     cases = [case for case in answers.get(evidence.item, ()) if case.system in evidence.candidates]
     if not cases:
         return evidence.texts
-    return {"input": cases[0].input or ""} | {str(c.system): c.output or "" for c in cases}
+    return compared_texts(cases)
 
 
 def _not_measured(audit: Audit) -> Iterator[str]:

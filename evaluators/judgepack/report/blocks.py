@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, Self
 
 from judgepack.core.estimate import Estimate
+from judgepack.core.media import images_in
 from judgepack.core.result import Usage
 
 Tone = Literal["good", "bad", "neutral"]
@@ -22,6 +23,17 @@ class Table:
 class Notes:
     title: str
     lines: Sequence[str]
+
+
+class Illustrated(str):
+    """A text with the images that it marks, which only the page shows."""
+
+    images: list[str]
+
+    def __new__(cls, text: str, images: Mapping[str, str]) -> Self:
+        self = super().__new__(cls, text)
+        self.images = images_in(text, images)
+        return self
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,6 @@ import numpy as np
 
 from judgepack.calibration.scores import Agreement, ScoreCalibration
 from judgepack.calibration.series import PEOPLE, WHOLE
-from judgepack.core.case import Case
 from judgepack.core.estimate import Estimate
 from judgepack.core.result import Usage
 from judgepack.report.blocks import (
@@ -22,6 +21,7 @@ from judgepack.report.blocks import (
     spending,
 )
 from judgepack.report.calibration_words import advise, conclude
+from judgepack.report.cases import case_texts
 from judgepack.stats.agreement import varies
 
 MOST_EXCERPTS = 10
@@ -148,11 +148,6 @@ def footer(against: str, left_out: Mapping[str, int], unit: str, usage: Usage) -
         yield spending(usage)
 
 
-def texts(case: Case) -> dict[str, str]:
-    given = {"input": case.input, "output": case.output}
-    return {name: text for name, text in given.items() if text}
-
-
 def _at_bar(name: str, each: Agreement) -> str:
     return f"{name}, passing from {each.series.bars[0]:.3g}" if each.series.bars else name
 
@@ -196,4 +191,4 @@ def _disagreements(calibration: ScoreCalibration) -> Iterator[tuple[str, dict[st
         case = ledger.cases[row]
         mark = ledger.results[row].marks.get(name) if ledger.results else None
         heading = f"{case.id}, {name}: judge {judge:.3g}, {ledger.terms.against} {theirs:.3g}"
-        yield heading, texts(case) | ({"judge's reason": mark.reason} if mark else {})
+        yield heading, case_texts(case) | ({"judge's reason": mark.reason} if mark else {})

@@ -20,6 +20,7 @@ from judgepack.report.calibration import (
     footer,
 )
 from judgepack.report.calibration_words import STRONG
+from judgepack.report.cases import compared_texts
 
 
 def describe(calibration: VerdictCalibration) -> Report:
@@ -90,7 +91,6 @@ def _wrong(calibration: VerdictCalibration) -> Iterator[tuple[str, dict[str, str
             f"{calibration.against}, with {verdict.first} shown before {verdict.second}"
         }
         if pair := calibration.pairs.get(verdict.item):
-            texts["input"] = pair.first.input or ""
-            texts |= {str(case.system): case.output or "" for case in (pair.first, pair.second)}
+            texts |= compared_texts([pair.first, pair.second])
             texts["judge's reason"] = calibration.reasons[verdict]
         yield f"{verdict.item}: {count(len(wrong), 'wrong verdict')}", texts

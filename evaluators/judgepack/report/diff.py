@@ -18,6 +18,7 @@ from judgepack.report.blocks import (
     some,
     spending,
 )
+from judgepack.report.cases import answer_texts, request_texts
 from judgepack.workflows.changes import Move
 from judgepack.workflows.diff import Diff, Shift
 from judgepack.workflows.paired_runs import Pair
@@ -162,14 +163,13 @@ def _flip(pair: Pair) -> Excerpt:
 def _texts(
     case: Case, before: Result | None, after: Result, name: str, base: Case | None = None
 ) -> dict[str, str]:
-    texts = {
-        "input": case.input,
-        "base answer": base.output if base else None,
-        "base reason": _reason(before, name) if before else None,
-        "new answer": case.output,
-        "new reason": _reason(after, name),
-    }
-    return {label: text for label, text in texts.items() if text is not None}
+    return (
+        request_texts(case)
+        | (answer_texts(base, "base answer") if base else {})
+        | ({"base reason": _reason(before, name)} if before else {})
+        | answer_texts(case, "new answer")
+        | {"new reason": _reason(after, name)}
+    )
 
 
 def _reason(result: Result, name: str) -> str:
@@ -180,9 +180,9 @@ def _reason(result: Result, name: str) -> str:
 def _move(move: Move) -> Excerpt:
     assert move.comparison
     return f"{move.new.id}: overlap {number(move.overlap)}", {
-        "input": move.new.input or "",
-        "base answer": move.base.output or "",
-        "new answer": move.new.output or "",
+        **request_texts(move.new),
+        **answer_texts(move.base, "base answer"),
+        **answer_texts(move.new, "new answer"),
         "reason (A is the new answer)": move.comparison.reason,
     }
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from datetime import datetime
 from typing import Any
 
+from judgepack.core.media import content_text
 from judgepack.core.text import as_text, printable
 
 
@@ -38,6 +39,6 @@ def _attempt(attempt: Mapping[str, Any]) -> Iterator[str]:
         yield f"Not used: {attempt['error']}"
     request = dict(attempt["request"])
     for message in request.pop("messages", []):
-        yield f"--- {message['role']} ---\n{message['content']}"
+        yield f"--- {message['role']} ---\n{content_text(message['content'])}"
     yield f"--- rest of the request ---\n{as_text(request)}"
     yield f"--- raw reply ---\n{attempt['reply']}"

@@ -10,7 +10,8 @@ from judgepack.calibration.labels import RANDOM
 from judgepack.calibration.review import Pick
 from judgepack.core.rubric import Rubric
 from judgepack.report.blocks import Excerpts, Notes, Report, Table, count
-from judgepack.report.calibration import MOST_EXCERPTS, texts
+from judgepack.report.calibration import MOST_EXCERPTS
+from judgepack.report.cases import case_texts
 
 _ENOUGH_AT_RANDOM = 20
 
@@ -92,4 +93,4 @@ def _command(*words: str | Path) -> str:
 def _excerpt(each: Disagreement) -> tuple[str, dict[str, str]]:
     marks = each.result.dimensions
     gaps = (f"{n}: judge {marks[n].score:.3g}, people {s:.3g}" for n, s in each.labels.items())
-    return f"{each.case.id}, {'; '.join(gaps)}", texts(each.case)
+    return f"{each.case.id}, {'; '.join(gaps)}", case_texts(each.case)

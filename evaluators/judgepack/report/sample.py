@@ -66,12 +66,17 @@ def _notes(sample: Sample) -> Iterator[str]:
         yield "The set is full, so only its weights changed. Raise -n to add cases."
     if sample.skipped:
         yield f"Left out: {count(sample.skipped, 'row')} with no input."
+    if sample.broken:
+        yield f"Left out: {count(sample.broken, 'broken line')}. The first: {sample.first_broken}"
     yield f"Edge cases: {_tally(sample.edges)}."
     if design.redaction is None:
         yield "Nothing was redacted."
     else:
         yield f"Redacted values: {_tally(sample.redacted)}."
-        yield "Names and street addresses are not found. Read the set before you share it."
+        yield (
+            "Names and street addresses are not found, and images stay as they are. "
+            "Read the set before you share it."
+        )
 
 
 def _tally(counts: Counter[str]) -> str:

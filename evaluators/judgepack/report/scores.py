@@ -17,6 +17,7 @@ from judgepack.report.blocks import (
     some,
     spending,
 )
+from judgepack.report.cases import case_texts
 
 _MOST_ERRORS = 5
 
@@ -90,5 +91,4 @@ def _excerpt(case: Case, result: Result) -> tuple[str, dict[str, str]]:
     reasons = {
         f"{name} {mark.score:.3g}": mark.reason for name, mark in marks[:2] if mark.normalised < 1
     }
-    texts = {"input": case.input or "", "output": case.output or ""}
-    return f"{case.id}: {result.reason}", texts | reasons
+    return f"{case.id}: {result.reason}", case_texts(case) | reasons

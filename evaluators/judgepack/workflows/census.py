@@ -8,26 +8,23 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from judgepack.core.case import Case
-from judgepack.core.errors import suggest
-from judgepack.core.text import as_text
-from judgepack.files.logs import LogReader
+from judgepack.core.errors import InputError, suggest
+from judgepack.files.reader import CaseReader
 from judgepack.files.redaction import PLACEHOLDER, Placeholders, Redactor
 from judgepack.files.rows import Row
 from judgepack.files.source import Source
-from judgepack.files.values import flatten, quoted
+from judgepack.files.values import quoted
 from judgepack.stats.games import Ints
 from judgepack.workflows import strata
 from judgepack.workflows.draw import Pool
-from judgepack.workflows.strata import Fields
 
 _NO_REQUEST = -1
 
 
-def request_text(fields: Fields) -> str:
+def request_text(case: Case) -> str:
     """What is asked. Two lines with the same input and context are duplicates."""
-    context = fields["context"] or ()
-    passages = context if isinstance(context, list | tuple) else [context]
-    return "\n".join(map(as_text, [fields["input"], *passages]))
+    later = case.user_turns[1:] if case.is_conversation else ()
+    return "\n".join([*case.passages("input"), *later, *case.context])
 
 
 def fingerprint(text: str) -> int:
@@ -53,9 +50,12 @@ class Census:
         self.names: list[str] = []
         self.traffic: list[int] = []
         self.skipped = 0
+        self.broken = 0
+        self.broken_at: InputError | None = None
+        """How many lines are no valid JSON, and the first of them."""
         self.answered = False
         self.other_texts: list[str] = []
-        """The first request's text fields that we have no name for."""
+        """The text columns that we have no name for."""
         self._by, self._marked, self._redactor, self._kept = by, edges, redactor, len(kept)
         self._unseen = {*by, *(name for name, _ in edges)}
         self._numbers: dict[str, int] = {}
@@ -63,7 +63,7 @@ class Census:
         self._keys, self._strata = array("Q"), array("i")
         self._lengths, self._edges = array("i"), array("i")
 
-        texts = [request_text(vars(case)) for case in kept]
+        texts = [request_text(case) for case in kept]
         self._known = set(map(fingerprint, texts))
         # Redacting is slow, and only a line that starts like a redacted case can be that case.
         found = ((text, PLACEHOLDER.search(text)) for text in texts)
@@ -72,30 +72,32 @@ class Census:
 
     def count(self, logs: Source, rows: Iterable[Row]) -> None:
         for case in self._kept_cases:
-            self._add(vars(case), logs, lines=0)
-        reader, first, seen = LogReader(logs), None, set[str]()
+            self._add(case, logs, lines=0)
+        reader, first, seen = CaseReader(logs), None, set[str]()
         for row in rows:
             first = first or row
-            if (fields := reader.fields(row))["input"] is None:
+            if (case := reader.cases(row)[0]).input is None:
                 self.skipped += 1
                 self._append(0, _NO_REQUEST, 0, 0)
                 continue
-            self._add(fields, logs, lines=1)
-            self.answered |= fields["output"] is not None
-            self.other_texts = self.other_texts or [
-                name for name, value in flatten(fields["metadata"]) if isinstance(value, str)
-            ]
+            self._add(case, logs, lines=1)
+            self.answered |= case.output is not None
             if self._unseen and len(seen) < strata.MOST_STRATA:
-                seen.update(fields["metadata"])
-            self._unseen -= {name for name in self._unseen if strata.value_of(fields, name)}
+                seen.update(case.metadata)
+            self._unseen -= {name for name in self._unseen if strata.value_of(case, name)}
         if first is None:
-            raise logs.error("there are no rows in it.")
-        reader.columns.check_all_found()
+            raise self.broken_at or logs.error("there are no rows in it.")
+        reader.finish()
+        self.other_texts = list(reader.left)
         if not sum(self.traffic):
             raise first.lacks("input", "input")
         for name in sorted(self._unseen):
             hint = suggest(name, [*sorted(seen), strata.FORM])
             raise logs.error(f"no request has a value for {quoted(name)}. {hint}")
+
+    def skip_broken(self, error: InputError) -> None:
+        self.broken += 1
+        self.broken_at = self.broken_at or error
 
     def pool(self) -> tuple[Pool, Ints, list[str]]:
         """The distinct requests, the place of each, and the reasons that `Pool.edge` numbers."""
@@ -117,8 +119,8 @@ class Census:
         kept = (places < self._kept).astype(np.int64)
         return Pool(counts, groups[places], edge, kept), places, list(self._reasons)
 
-    def _add(self, fields: Fields, logs: Source, lines: int) -> None:
-        name = " / ".join(strata.value_of(fields, each) or strata.NONE for each in self._by)
+    def _add(self, case: Case, logs: Source, lines: int) -> None:
+        name = " / ".join(strata.value_of(case, each) or strata.NONE for each in self._by)
         stratum = self._numbers.setdefault(name.casefold(), len(self.names))
         if stratum == len(self.names):
             if stratum == strata.MOST_STRATA:
@@ -129,14 +131,14 @@ class Census:
             self.names.append(name)
             self.traffic.append(0)
         self.traffic[stratum] += lines
-        text = request_text(fields)
+        text = request_text(case)
         key = fingerprint(text)
         if lines and self._openings and _plain(text).startswith(self._openings):
             redacted = fingerprint(self._redactor.text(text, Placeholders()))
             key = redacted if redacted in self._known else key
-        reason = strata.oddity(fields, self._marked)
-        if not lines and fields["metadata"].get(strata.EDGE) not in (None, "very long"):
-            reason = reason or str(fields["metadata"][strata.EDGE])
+        reason = strata.oddity(case, self._marked)
+        if not lines and case.metadata.get(strata.EDGE) not in (None, "very long"):
+            reason = reason or str(case.metadata[strata.EDGE])
         self._append(key, stratum, len(text), self._reasons.setdefault(reason, len(self._reasons)))
 
     def _append(self, key: int, stratum: int, length: int, edge: int) -> None:

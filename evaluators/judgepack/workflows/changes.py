@@ -31,13 +31,14 @@ def sense(base: Case, new: Case, skip_above: float | None = None) -> Move:
     """Overlap skips nothing unless asked to: one changed word can reverse a fact."""
     if base.output is None or new.output is None:
         return Move(base, new, "error")
-    if base.output.strip() == new.output.strip():
+    same_steps = (base.steps or ()) == (new.steps or ())
+    if same_steps and base.output.strip() == new.output.strip():
         return Move(base, new, "identical", 1)
     try:
         overlap = rouge_l(new.output, base.output)
     except JudgeError:
         return Move(base, new, "moved")
-    skipped = skip_above is not None and overlap > skip_above
+    skipped = same_steps and skip_above is not None and overlap > skip_above
     return Move(base, new, "skipped" if skipped else "moved", overlap)
 
 

@@ -13,6 +13,7 @@ from judgepack.consistency.audit.ballots import collect
 from judgepack.consistency.items import Lineup, Pair
 from judgepack.core.case import Case
 from judgepack.core.errors import InputError, JudgeError
+from judgepack.core.media import has_media
 from judgepack.core.result import Usage
 from judgepack.core.rubric import Rubric
 from judgepack.core.verdict import Verdict
@@ -33,7 +34,7 @@ REASONS: dict[Reason, str] = {
     "cycles": "The win lies on a cycle, such as a over b over c over a.",
     "one_order": "Recorded in one order only. Leave out --verdicts to ask for the other.",
     "duplicates": "The same two answers again.",
-    "no_prompt": "The answers have no input, or not the same input and context.",
+    "no_prompt": "The answers have no input, not the same input and context, or an image.",
     "no_text": "The cases hold no answer for a candidate, or several different ones.",
 }
 
@@ -63,7 +64,7 @@ def askable(pair: Pair, rubric: Rubric) -> bool:
     """Whether a judge would be asked. Identical or empty answers are settled without one."""
     cases = pair.first, pair.second
     differ = len({*map(_answer, cases)} - {""}) == 2
-    return differ and any(_complete(case, rubric) for case in cases)
+    return differ and _is_text(pair) and any(_complete(case, rubric) for case in cases)
 
 
 def views_of(pair: Pair, rubric: Rubric, wordings: Sequence[str]) -> Views:
@@ -90,11 +91,17 @@ def _complete(case: Case, rubric: Rubric) -> bool:
 
 def shared_prompt(pair: Pair) -> str | None:
     """What both answers respond to. A baseline may be an answer alone, and takes the other's."""
-    inputs = {case.passages("input") for case in (pair.first, pair.second)} - {()}
+    inputs = {case.input for case in (pair.first, pair.second) if (case.input or "").strip()}
     contexts = {case.context for case in (pair.first, pair.second) if case.input or case.context}
-    if len(inputs) != 1 or len(contexts) != 1:
+    if len(inputs) != 1 or len(contexts) != 1 or not _is_text(pair):
         return None
-    return "\n\n".join([*contexts.pop(), *inputs.pop()])
+    return "\n\n".join([*contexts.pop(), inputs.pop() or ""])
+
+
+def _is_text(pair: Pair) -> bool:
+    """Training rows hold texts alone."""
+    shown = (case.shown().values() for case in (pair.first, pair.second))
+    return not any(has_media(text) for each in shown for texts in each for text in texts)
 
 
 @dataclass

@@ -29,7 +29,7 @@ class Pairing:
 
 
 def _question(case: Case) -> Hashable:
-    texts = [case.input or "", *case.context, *case.reference]
+    texts = [case.question, *case.context, *case.reference]
     return tuple(text.strip() for text in texts) if case.input else None
 
 
@@ -46,8 +46,8 @@ _KEYS: list[tuple[Callable[[Answer], Hashable], bool]] = [
     (lambda a: (q := _question(a.case)) and (q, a.case.id), False),
     (lambda a: _question(a.case), False),
     # The retrieved context changed.
-    (lambda a: a.case.input and (a.case.input.strip(), a.case.reference), True),
-    (lambda a: a.case.input and a.case.input.strip(), True),
+    (lambda a: a.case.input and (a.case.question, a.case.reference), True),
+    (lambda a: a.case.question, True),
     # The input changed: it is the rendered prompt, or a conversation.
     (lambda a: a.case.item, False),
     (lambda a: a.case.id, False),

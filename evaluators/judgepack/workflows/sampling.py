@@ -12,7 +12,8 @@ from judgepack.core.case import Case
 from judgepack.core.redaction import RedactionSettings
 from judgepack.files import test_sets
 from judgepack.files.cases import read_placed
-from judgepack.files.logs import LogReader
+from judgepack.files.grouping import grouped
+from judgepack.files.reader import CaseReader
 from judgepack.files.redaction import Placeholders, Redactor
 from judgepack.files.rows import Row, read_rows
 from judgepack.files.source import Source
@@ -57,6 +58,9 @@ class Sample:
     answered: bool
     """Whether any line has an answer. If none has, it may be in one of the `other_texts`."""
     other_texts: list[str]
+    broken: int = 0
+    first_broken: str | None = None
+    """How many lines are no valid JSON, and what is wrong with the first."""
     rows: list[dict[str, Any]] = field(default_factory=list)
     weights: list[float] = field(default_factory=list)
     edges: Counter[str] = field(default_factory=Counter)
@@ -83,6 +87,8 @@ class Sample:
             "lines": self.lines,
             "duplicates": self.lines - self.distinct,
             "skipped": self.skipped,
+            "broken": self.broken,
+            "first_broken": self.first_broken,
             "answered": self.answered,
             "coverage": self.coverage,
             "strata": [vars(stratum) for stratum in self.strata],
@@ -113,7 +119,7 @@ def sample_logs(
         test_sets.check_suffix(out, shape)
     redactor = Redactor(design.redaction or _NOTHING)
     census = Census(design.by, design.edges, [case for _, case in kept], redactor)
-    census.count(logs, progress(read_rows(logs)))
+    census.count(logs, progress(grouped(read_rows(logs, on_broken=census.skip_broken))))
     pool, places, reasons = census.pool()
     weights = draw(pool, census.traffic, design.size, design.floor, design.edge_share, design.seed)
 
@@ -123,6 +129,7 @@ def sample_logs(
     groups = [Stratum(*each) for each in zip(names, census.traffic, distinct, strict=True)]
     others = [redactor.text(name, Placeholders()) for name in census.other_texts]
     sample = Sample(design, groups, census.skipped, len(kept), census.answered, others)
+    sample.broken, sample.first_broken = census.broken, str(census.broken_at or "") or None
     entries = {int(places[entry]): entry for entry in weights}
 
     def note(place: int) -> dict[str, Any]:
@@ -141,20 +148,13 @@ def sample_logs(
         saved[row.line] = test_sets.with_metadata(row.values, note(place))
     sample.rows += saved.values()
     for place, logged in _fetch(logs, set(entries), len(kept)):
-        fields = redactor.value(logged.model_dump(), placeholders)
+        case = redactor.whole(logged, placeholders)
         # A hash of the text as it was logged would give away what was redacted.
-        fields["id"] = _unused(
-            fields["id"] or f"{fingerprint(request_text(fields)):016x}"[:12], ids
-        )
-        fields["metadata"] |= note(place)
-        sample.rows.append(test_sets.to_row(_case(fields, logged), shape))
+        name = _unused(case.id or f"{fingerprint(request_text(case)):016x}"[:12], ids)
+        case = case.model_copy(update={"id": name, "metadata": case.metadata | note(place)})
+        sample.rows.append(test_sets.to_row(case, shape))
     sample.redacted = placeholders.counts
     return sample
-
-
-def _case(fields: dict[str, Any], logged: Case) -> Case:
-    # Scores are numbers whatever they look like.
-    return Case.model_validate(fields | {"human": logged.human, "judge": logged.judge})
 
 
 def _unused(name: str, used: set[str]) -> str:
@@ -167,7 +167,7 @@ def _unused(name: str, used: set[str]) -> str:
 
 
 def _fetch(logs: Source, places: set[int], first: int) -> Iterator[tuple[int, Case]]:
-    reader, last = LogReader(logs), max(places)
-    for place, row in zip(range(first, last + 1), read_rows(logs), strict=False):
+    reader, rows = CaseReader(logs), grouped(read_rows(logs, on_broken=lambda error: None))
+    for place, row in zip(range(first, max(places) + 1), rows, strict=False):
         if place in places:
-            yield place, Case.model_validate(reader.fields(row))
+            yield place, reader.cases(row)[0]

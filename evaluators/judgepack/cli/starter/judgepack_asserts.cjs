@@ -1,8 +1,12 @@
 // The same asserts in one long-lived Python, for large suites:
 //   {type: javascript, value: "file://judgepack_asserts.cjs:rubric"}
 const { spawn } = require("node:child_process");
+const { basename, resolve } = require("node:path");
 const { createInterface } = require("node:readline");
+const { pathToFileURL } = require("node:url");
 
+const SHIM = 2; // this file's version
+const PASSED_ON = /^(basePath|tools|instructions|system.*)$/;
 const IDLE_MS = 5000; // then Python leaves, so that a later run in watch mode sees your edits
 let worker;
 
@@ -37,21 +41,47 @@ function hold({ child }, how) {
   for (const handle of [child, child.stdin, child.stdout, child.stderr]) handle[how]();
 }
 
-function ask(name, output, { prompt, vars, test, config, provider, providerResponse }) {
+// promptfoo evaluates `contextTransform` only for its own asserts, so it is done here for ours.
+async function withContext(entry, output, context) {
+  const { type, value, config, contextTransform: code } = entry;
+  const set = await Promise.all((entry.assert ?? []).map((each) => withContext(each, output, context)));
+  const plain = { type, value, config, assert: set };
+  if (!code || !String(value).includes(basename(__filename))) return plain;
+  plain.contextTransform = String(code);
+  try {
+    const contextValue = await (await compile(code))(output, context);
+    return contextValue == null ? { ...plain, contextError: "it gave nothing" } : { ...plain, contextValue };
+  } catch (error) {
+    return { ...plain, contextError: error.message };
+  }
+}
+
+async function compile(code) {
+  if (typeof code === "function") return code;
+  const [, file, name] = code.match(/^file:\/\/(.+?)(?::(\w+))?$/) ?? [];
+  if (!file) return new Function("output", "context", code.includes("\n") ? code : `return ${code}`);
+  const loaded = await import(pathToFileURL(resolve(__dirname, file)));
+  return name ? (loaded[name] ?? loaded.default[name]) : loaded.default;
+}
+
+async function ask(name, output, { prompt, vars, test, config, provider, providerResponse, trace }) {
+  const whole = providerResponse?.providerTransformedOutput ?? output;
+  const seen = { vars, prompt: { label: prompt }, metadata: providerResponse?.metadata };
+  const { assert } = await withContext({ assert: test?.assert }, whole, seen);
+  // The provider holds its API key, so only its folder and what the model saw are passed on.
+  const settings = Object.entries(provider?.config ?? {}).filter(([key]) => PASSED_ON.test(key));
+  const context = {
+    prompt, vars, config, providerResponse, trace,
+    test: { assert, metadata: test?.metadata, options: { repeat: test?.options?.repeat } },
+    provider: { config: Object.fromEntries(settings) },
+  };
   const self = (worker ??= start());
+  const id = self.next++;
+  const line = JSON.stringify({ id, shim: SHIM, name, output, context });
   clearTimeout(self.idle);
   hold(self, "ref");
-  const { cost, latencyMs, cached } = providerResponse ?? {};
-  // The provider holds its API key, so only its folder is passed on.
-  const context = {
-    prompt, vars, config,
-    test: { metadata: test?.metadata, options: { repeat: test?.options?.repeat } },
-    provider: { config: { basePath: provider?.config?.basePath } },
-    providerResponse: { cost, latencyMs, cached },
-  };
   return new Promise((resolve, reject) => {
-    const id = self.next++;
-    self.child.stdin.write(JSON.stringify({ id, name, output, context }) + "\n");
+    self.child.stdin.write(line + "\n");
     self.calls.set(id, { resolve, reject });
   });
 }

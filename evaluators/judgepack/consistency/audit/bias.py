@@ -8,7 +8,7 @@ from statistics import fmean
 from judgepack.consistency.audit.ballots import Ballot, collect
 from judgepack.consistency.audit.findings import Evidence, Finding, mean_by_item
 from judgepack.core.errors import InputError, suggest
-from judgepack.core.rubric import fold
+from judgepack.core.text import fold
 from judgepack.core.verdict import Verdict
 
 _MOSTLY = 0.9
