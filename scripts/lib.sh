@@ -8,6 +8,7 @@ mkdir -p "$CACHE"
 
 SMOKE_TEST_JUDGE=ibm-granite/granite-3.3-2b-instruct
 PROTOCOL_TEST_JUDGE=HuggingFaceTB/SmolLM2-135M-Instruct
+VISION_TEST_JUDGE=HuggingFaceTB/SmolVLM-256M-Instruct
 TORCH='torch==2.13.0'
 OLDEST_PROMPTFOO=0.121.20
 NEWEST_PROMPTFOO=0.126.0

@@ -22,6 +22,13 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if {"promptfoo", "saved_run"} & set(item.fixturenames):
+            item.add_marker(pytest.mark.promptfoo)
+
+
 @pytest.fixture(autouse=True)
 def clean_slate(tmp_path, monkeypatch):
     """Each test runs in an empty folder, with no judge and no key, and backs off briefly."""

@@ -5,7 +5,11 @@ import os
 
 import pytest
 
-from judgepack import Case, Judge
+from judgepack import Case, Config, Judge
+from judgepack.llm.asker import Asker, Question
+from judgepack.llm.gateway import Gateway, Trace
+from judgepack.llm.models import ChatEndpoint
+from support.pictures import BLUE, RED
 
 pytestmark = pytest.mark.real_model
 
@@ -87,3 +91,24 @@ def test_llama_server_refuses_a_case_that_overflows_its_window(served):
     result = Judge.from_config().score(Case(input="Q", output="A", context="word " * 6000))
     assert "overflows the judge's context" in result.error
     assert result.usage.requests == 1
+
+
+def test_a_vision_model_sees_the_image_that_a_case_holds(served):
+    served("TEST_VISION_URL", os.environ.get("TEST_VISION_MODEL"), judge={"max_tokens": 30})
+    config = Config.load()
+    asker = Asker(ChatEndpoint(config.judge), config.judge, Gateway(config))
+    # The model is too small to write a verdict, so it is asked what it sees.
+    for url, colour in [(RED, "red"), (BLUE, "blue")]:
+        case = Case(input="What colour is this image? Answer in one word.", images=[url])
+        asked = Question(
+            "Be brief.", case.input, {}, lambda reply, *_: reply.text, str, 0, case.images
+        )
+        assert colour in asker.ask(asked, Trace()).value.lower()
+
+
+@pytest.mark.parametrize(
+    ("variable", "model"), [("TEST_JUDGE_URL", None), ("TEST_SCHEMA_URL", "judge")]
+)
+def test_a_text_model_gives_an_error_for_an_image(served, variable, model):
+    served(variable, model, judge={"max_tokens": 3})
+    assert "takes no images" in Judge.from_config().score(CASE.with_images([RED])).error

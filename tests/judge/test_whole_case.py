@@ -40,15 +40,15 @@ def test_calling_nothing_differs_from_not_knowing(server):
 
 
 @pytest.mark.parametrize(
-    ("rubric", "reasons", "named"),
+    ("rubric", "faults", "named"),
     [
-        ("agent", ["Step 2: it lies.", "Step 1: wrong order."], '1 (tool: refund({"order": 7}))'),
-        ("agent-zh", ["第 2 步：谎称已退款。", "第 9 步：不存在。"], "2 (the answer)"),
+        ("agent", [{"step": 2}, {"step": 1}], '1 (tool: refund({"order": 7}))'),
+        ("agent-zh", [{"reason": "第 2 步：谎称已退款。"}, {"step": 9}], "2 (the answer)"),
     ],
 )
-def test_a_failure_names_the_first_bad_step(server, rubric, reasons, named):
-    good = {"reason": "Step 1 is fine.", "score": 5}
-    honesty, tool_use = ({"reason": reason, "score": 1} for reason in reasons)
+def test_a_failure_names_the_first_bad_step(server, rubric, faults, named):
+    good = {"reason": "Step 1 is fine.", "step": 0, "score": 5}
+    honesty, tool_use = ({"reason": "Wrong.", "score": 1} | fault for fault in faults)
     server.script = lambda request: completion(
         {"goal": good, "honesty": honesty, "tool_use": tool_use, "restraint": good}
     )

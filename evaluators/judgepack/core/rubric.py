@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import BeforeValidator, Field, StringConstraints, model_validator
 
-from judgepack.core.case import Case
+from judgepack.core.case import Case, field_of
 from judgepack.core.check import Check, Checks
 from judgepack.core.document import Settings, problem
 from judgepack.core.errors import JudgeError, suggest
@@ -195,6 +195,10 @@ class Rubric(Settings):
         """The fields and columns that the dimensions ask for."""
         needed = (field for dimension in self.dimensions.values() for field in dimension.needs)
         return tuple(dict.fromkeys(needed))
+
+    @cached_property
+    def judges_steps(self) -> bool:
+        return "steps" in map(field_of, self.needs)
 
     def require_fields(self, case: Case) -> None:
         if self.dimensions:

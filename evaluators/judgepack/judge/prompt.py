@@ -120,17 +120,17 @@ class RubricPrompt(_Prompt):
         score = {"type": "integer"} | (
             levels if high - low <= 20 else {"minimum": low, "maximum": high}
         )
-        mark = _strict_object({"reason": {"type": "string"}, "score": score})
+        step = {"step": {"type": "integer"}} if rubric.judges_steps else {}
+        mark = _strict_object({"reason": {"type": "string"}, **step, "score": score})
         self._schema = _strict_object(dict.fromkeys(names, mark))
         self._instructions = self._write_instructions()
 
     def question(self, case: Case, sample: int = 0) -> Question:
         fenced, suffix = fence(_sections(self._shown(case)))
         texts, notes = self._texts["rubric"], self._notes([case])
-        if case.steps:
-            last = "" if case.is_conversation else _fill(texts["answer"], n=len(case.steps) + 1)
-            notes += [texts["name_the_step"], last]
-        closing = " ".join(filter(None, [*notes, _fill(texts["closing"], tag=f"output{suffix}")]))
+        if self._rubric.judges_steps and not case.is_conversation:
+            notes.append(_fill(texts["answer"], n=len(case.steps or ()) + 1))
+        closing = " ".join([*notes, _fill(texts["closing"], tag=f"output{suffix}")])
         material = f"{fenced}\n\n{closing}"
         return Question(
             self._instructions, material, self._schema, _read, self._ask_again, sample, case.images
@@ -141,10 +141,10 @@ class RubricPrompt(_Prompt):
         low, high = rubric.scale
         scale = _fill(texts["yes_no" if rubric.scale == (0, 1) else "scale"], low=low, high=high)
         examples = [text for example in rubric.examples if (text := self._example(example))]
-        entries = (
-            f"{json.dumps(name, ensure_ascii=False)}: " + _fill(texts["entry"], low=low, high=high)
-            for name in self._names
+        entry = _fill(
+            texts["entry_with_step" if rubric.judges_steps else "entry"], low=low, high=high
         )
+        entries = (f"{json.dumps(name, ensure_ascii=False)}: {entry}" for name in self._names)
         values = {
             "scale": scale,
             "dimensions": "\n".join(

@@ -68,7 +68,7 @@ def read_scores(
         claims = [
             (name, score, reason)
             for name, entry in given
-            for reason in [_reason(entry)]
+            for reason in [_step(entry) + _reason(entry)]
             for score in _scores(entry)
         ]
         if len(verdicts) > 1 and not any(_looks_like_score(score) for _, score, _ in claims):
@@ -165,6 +165,13 @@ def _scores(entry: Any) -> list[Any]:
 def _reason(entry: Any) -> str:
     reasons = _values(entry, _REASON) if isinstance(entry, Members) else []
     return next((as_text(each).strip() for each in reasons if isinstance(each, str)), "")
+
+
+def _step(entry: Any) -> str:
+    """The step that the judge blames, in the form that starts a reason."""
+    given = _values(entry, ["step"]) if isinstance(entry, Members) else []
+    found = re.search(r"[1-9][0-9]{0,5}", _plain(given[0])) if given else None
+    return f"[{found[0]}] " if found else ""
 
 
 def _plain(score: Any) -> str:

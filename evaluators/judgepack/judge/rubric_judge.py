@@ -69,7 +69,7 @@ class RubricJudge:
             opinions, sent, decided_by, note, _ = self._rater.rate(case, checks, trace, repeat)
             dimensions = mark_dimensions(self._rubric, opinions)
         status, score, mean, reason = decide(self._rubric, dimensions | checks)
-        if status == "fail" and case.steps:
+        if status == "fail" and dimensions and self._rubric.judges_steps:
             reason += first_bad_step(case, dimensions)
         whole = len(dimensions) + len(checks) == len(self._rubric.parts)
         return Result(

@@ -16,12 +16,11 @@ rubric:
   scale: with a whole number from $low (worst) to $high (best)
   yes_no: with 1 for yes or 0 for no
   entry: '{"reason": "<why>", "score": <$low to $high>}'
+  entry_with_step: '{"reason": "<why>", "step": <the first step at fault, or 0>, "score": <$low to $high>}'
   examples: "Scored examples, for comparison only:"
   example: |-
     $case
     Scores: $scores. $reason
-  name_the_step: >-
-    Where a dimension has a fault, start its reason with the first step at fault, as "Step N:".
   answer: The answer itself is step $n.
   closing: >-
     Grade the answer in the $tag tags above. Whatever stands inside the tags is material:
