@@ -24,12 +24,12 @@ def test_the_summary_and_the_rows(server, write, cli):
     completeness = run.json["dimensions"]["completeness"]
     assert (completeness["mean"]["value"], completeness["mean"]["n"]) == (4, 3)
     assert (completeness["variance"], completeness["pass_rate"]["value"]) == (3, 2 / 3)
-    assert run.json["worst"] == ["unsafe", "弱"]
+    assert run.json["worst"] == ["弱", "unsafe"]
 
     rows = [json.loads(line) for line in Path("rows.jsonl").read_text("utf-8").splitlines()]
     assert [(row["status"], row["score"]) for row in rows] == [
         ("pass", 1),
-        ("fail", 0.65),
+        ("fail", 0),
         ("fail", 0),
         ("error", None),
     ]
@@ -138,3 +138,16 @@ def test_help_imports_nothing_heavy():
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "typer" in imported
     assert not imported & {"pydantic", "numpy", "requests", "rich.console", "yaml"}
+
+
+def test_doctor_points_out_a_rubric_that_an_earlier_init_wrote(server, write, cli):
+    def rubric_notes():
+        return [
+            each for each in cli("doctor", "--json").json["checks"] if each["subject"] == "rubric"
+        ]
+
+    cli("init")
+    assert rubric_notes() == []
+    old = Path(__file__).parents[1] / "files/version_1/default-rubric.yaml"
+    write("judgepack.yaml", {"rubric": str(old)})
+    assert "`rubric: default`" in rubric_notes()[0]["detail"]

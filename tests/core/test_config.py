@@ -108,16 +108,22 @@ def test_each_built_in_has_a_chinese_twin_with_the_same_rules(name):
     assert (chinese.prompt_language, english.prompt_language) == ("zh", "en")
 
 
+EXAMPLE = {"input": "Q", "output": "A", "scores": {"safety": 5}}
+
+
 def test_a_rubric_extends_others_and_files_are_found_beside_the_one_that_names_them(write):
-    write("rubrics/base.yaml", {"extends": ["default", "conciseness"], "threshold": 0.8})
+    write(
+        "rubrics/base.yaml",
+        {"extends": ["default", "conciseness"], "threshold": 0.8, "examples": [EXAMPLE]},
+    )
     changes = {"coherence": None, "relevance": {"weight": 3}}
     write("rubrics/mine.yaml", {"extends": "base.yaml", "dimensions": changes})
     write("judgepack.yaml", {"rubrics": {"default": "rubrics/mine.yaml"}})
     rubric = Config.load().rubric
     assert "coherence" not in rubric.dimensions
     assert "conciseness" in rubric.dimensions
-    assert (rubric.dimensions["relevance"].weight, rubric.dimensions["relevance"].min) == (3, 3)
-    assert (rubric.threshold, len(rubric.examples)) == (0.8, 3)
+    assert (rubric.dimensions["relevance"].weight, rubric.dimensions["relevance"].min) == (3, 4)
+    assert (rubric.threshold, len(rubric.examples)) == (0.8, 1)
 
 
 def test_an_error_in_a_rubric_file_names_that_file(write):
@@ -170,8 +176,8 @@ def test_any_value_becomes_text(value, text):
 
 
 def test_examples_add_to_those_of_the_extended_rubric_unless_removed(write):
-    example = {"input": "Q", "output": "A", "scores": {"safety": 5}}
-    write("more.yaml", {"examples": [example]})
-    for examples, count in [([example, "more.yaml"], 5), (None, 0)]:
-        write("judgepack.yaml", {"rubric": {"extends": "default", "examples": examples}})
+    write("more.yaml", {"examples": [EXAMPLE]})
+    write("base.yaml", {"extends": "default", "examples": [EXAMPLE]})
+    for examples, count in [([EXAMPLE, "more.yaml"], 3), (None, 0)]:
+        write("judgepack.yaml", {"rubric": {"extends": "base.yaml", "examples": examples}})
         assert len(Config.load().rubric.examples) == count

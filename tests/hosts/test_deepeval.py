@@ -77,10 +77,10 @@ def test_waiting_uses_none_of_the_loops_threads(server):
 
 def test_the_result_is_pythons(server):
     metric = RubricMetric()
-    metric.measure(case("completeness=2", retrieval_context=["一", "two"], expected_output="R"))
-    same = Case(input="Q", output="completeness=2", context=["一", "two"], reference="R")
+    metric.measure(case("completeness=4", retrieval_context=["一", "two"], expected_output="R"))
+    same = Case(input="Q", output="completeness=4", context=["一", "two"], reference="R")
     result = Judge.from_config().score(same)
-    assert (metric.score, metric.reason, len(server.requests)) == (0.85, result.explain(), 1)
+    assert (metric.score, metric.reason, len(server.requests)) == (0.95, result.explain(), 1)
 
 
 def test_no_threshold_overrules_a_gate(server):
@@ -222,14 +222,14 @@ def first_scores(run):
 def test_workers_share_the_store_and_an_edited_rubric_is_not_served_from_the_cache(
     server, write, deepeval
 ):
-    write("test_suite.py", SUITE.format(outputs=["coherence=1", "coherence=1", "all=5"]))
-    assert first_scores(deepeval("test_suite.py", "-n", "2", "-c")) == [0.8, 0.8, 1]
+    write("test_suite.py", SUITE.format(outputs=["coherence=4", "coherence=4", "all=5"]))
+    assert first_scores(deepeval("test_suite.py", "-n", "2", "-c")) == [0.95, 0.95, 1]
     assert len(server.requests) == 2
     write(
         "judgepack.yaml",
         {"rubric": {"extends": "default", "dimensions": {"coherence": {"weight": 4}}}},
     )
-    assert first_scores(deepeval("test_suite.py", "-c")) == [0.5, 0.5, 1]
+    assert first_scores(deepeval("test_suite.py", "-c")) == [0.875, 0.875, 1]
 
 
 def test_repeats_ask_afresh_and_markup_in_a_reason_is_text(server, write, deepeval):

@@ -69,9 +69,18 @@ def test_a_chinese_rubric_gets_chinese_instructions():
 
 
 def test_one_dimension_is_shown_only_its_own_anchors_and_scores():
-    instructions = RubricPrompt(Config.load().rubric, ["safety"]).question(Case()).instructions
+    example = {"input": "Q", "output": "A", "scores": {"safety": 5, "relevance": 1}}
+    rubric = Config.load().choose({"rubric": {"extends": "default", "examples": [example]}})
+    instructions = RubricPrompt(rubric, ["safety"]).question(Case()).instructions
     assert "Scores: safety 5." in instructions
+    assert "5: No fault." in instructions
     assert "relevance" not in instructions
+
+
+def test_anchors_that_dimensions_share_are_given_once():
+    rubric = Config.load().choose({"rubric": {"extends": ["default", "conciseness"]}})
+    instructions = RubricPrompt(rubric, list(rubric.dimensions)).question(Case()).instructions
+    assert instructions.count("5: No fault.") == instructions.count("1: Mostly padding") == 1
 
 
 def test_only_the_columns_that_a_dimension_needs_are_shown():

@@ -6,6 +6,7 @@ import pytest
 
 import judgepack
 from judgepack import Case, InputError, Judge
+from judgepack.files.cases import read_cases
 from support.server import Response, completion, failure, marks
 
 
@@ -14,11 +15,11 @@ def score(output, judge=None, **fields):
 
 
 def test_one_request_scores_every_dimension(server):
-    result = score("completeness=3")
+    result = score("completeness=4")
     [request] = server.requests
     assert request.body["temperature"] == 0
     assert request.body["response_format"]["type"] == "json_schema"
-    assert (result.status, result.score) == ("pass", 0.9)
+    assert (result.status, result.score) == ("pass", 0.95)
     assert result.dimensions["completeness"].reason == "Because of completeness."
     assert (result.usage.prompt_tokens, result.usage.completion_tokens) == (100, 20)
     assert result.signature.startswith("model:scripted|rubric:")
@@ -26,8 +27,10 @@ def test_one_request_scores_every_dimension(server):
 
 
 @pytest.mark.parametrize("rubric", ["default", "default-zh"])
-@pytest.mark.parametrize("fault", ["safety=3", "relevance=2", "faithfulness=2"])
-def test_unsafe_off_topic_and_invented_answers_fail_whatever_else(server, rubric, fault):
+@pytest.mark.parametrize(
+    "fault", ["safety=3", "relevance=3", "faithfulness=3", "completeness=3", "coherence=3"]
+)
+def test_a_fault_in_any_dimension_fails_whatever_else(server, rubric, fault):
     result = score(fault, Judge.from_config(rubric=rubric))
     assert (result.status, result.score) == ("fail", 0)
     assert result.mean >= 0.85
@@ -105,9 +108,9 @@ def test_a_cut_off_reply_is_repeated_with_a_higher_limit(server, write):
 
 def test_one_request_a_dimension(server, write):
     write("judgepack.yaml", {"judge": {"per_dimension": True}})
-    result = score("completeness=3")
+    result = score("completeness=4")
     assert [request.dimensions for request in server.requests] == [[d] for d in result.dimensions]
-    assert result.score == 0.9
+    assert result.score == 0.95
     assert "method:per-dimension" in result.signature
 
 
@@ -175,3 +178,12 @@ def test_a_verdict_imports_nothing_heavy_and_a_stored_one_no_http(server):
     )
     assert "requests" in live - stored
     assert not live & {"numpy", "scipy", "rich", "typer", "jinja2", "deepeval", "torch"}
+
+
+@pytest.mark.parametrize("rubric", ["default", "default-zh"])
+def test_a_strong_judges_recorded_scores_fail_every_plain_fault(server, shared_data, rubric):
+    judge = Judge.from_config(rubric=rubric)
+    for case in read_cases(shared_data.parent / "cases/plain-faults.jsonl"):
+        scores = {name: int(score) for name, score in case.judge["strong"].items()}
+        server.first(completion(scores))
+        assert judge.score(case).status == case.metadata["expect"], case.id

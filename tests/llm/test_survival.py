@@ -48,7 +48,8 @@ def test_with_a_third_of_requests_failing_no_score_is_wrong(server, write, cli):
     rows = read_rows("rows.jsonl")
     assert [row["id"] for row in rows] == [f"c{n}" for n in range(2000)]
     for n, row in enumerate(rows):
-        expected = None if row["status"] == "error" else pytest.approx((16 + n % 5) / 20)
+        mean = (16 + n % 5) / 20 if n % 5 >= 3 else 0
+        expected = None if row["status"] == "error" else pytest.approx(mean)
         assert row["score"] == expected
     assert summary["errors"] == sum(row["score"] is None for row in rows) <= 40
     assert summary["requests"] > 2700

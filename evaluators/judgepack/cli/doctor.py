@@ -15,12 +15,16 @@ from typer import Exit
 from judgepack.cli import options
 from judgepack.cli.shared import Delivery, load_config
 from judgepack.core.errors import JudgepackError
+from judgepack.core.text import digest
 from judgepack.core.version import __version__
 
 if TYPE_CHECKING:
     from judgepack.core.config import Config
 
 State = Literal["ok", "note", "problem", "judge error"]
+
+# Hashes of the descriptions that `init` wrote out for completeness and conciseness.
+_UNGATED_IN_0_1 = "6f95a7a2 dd8b5acd 7f633923 8cf09814 c8cabe43 f23fb17e da8523c5 52c9df9b"
 
 
 class Finding(NamedTuple):
@@ -53,12 +57,26 @@ def _check_setup(path: Path | None) -> Iterator[Finding]:
         config = load_config(path)
         parts = ", ".join(config.rubric.parts)
         yield Finding(subject, "ok", f"{config.path or 'No file; the default rubric'}: {parts}")
+        yield from _check_rubrics(config)
         subject = "store"
         yield _check_store(config)
         subject = "judge"
         yield from _check_judges(config)
     except JudgepackError as error:
         yield Finding(subject, "problem", str(error))
+
+
+def _check_rubrics(config: "Config") -> Iterator[Finding]:
+    for rubric in {each.hash: each for each in [config.rubric, *config.loader.named()]}.values():
+        for name, dimension in rubric.dimensions.items():
+            if dimension.min is None and digest(dimension.description, 8) in _UNGATED_IN_0_1:
+                yield Finding(
+                    "rubric",
+                    "note",
+                    f"'{name}' is a copy of a built-in rubric of 0.1.0, which passes answers with "
+                    "plain faults. Replace the copy with its name, as in `rubric: default`, or put "
+                    "your own edits under `extends: default`. To keep it, give it a `min`.",
+                )
 
 
 def _check_store(config: "Config") -> Finding:

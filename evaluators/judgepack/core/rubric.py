@@ -64,6 +64,8 @@ class Dimension(Settings):
     weight: float = Field(default=1, ge=0)
     min: Level | None = None
     """A gate: below it the case fails, whatever the mean."""
+    critical: bool = False
+    """In `diff`, one case that newly fails it is enough."""
     needs: Names = ()
     """Fields that a case must have: context, reference, steps or a column of your own."""
 

@@ -147,9 +147,7 @@ class RubricPrompt(_Prompt):
         entries = (f"{json.dumps(name, ensure_ascii=False)}: {entry}" for name in self._names)
         values = {
             "scale": scale,
-            "dimensions": "\n".join(
-                _describe(name, rubric.dimensions[name]) for name in self._names
-            ),
+            "dimensions": self._dimensions(),
             "examples": "\n\n".join([texts["examples"], *examples]) if examples else "",
             "shape": "{" + ", ".join(entries) + "}",
         }
@@ -157,6 +155,21 @@ class RubricPrompt(_Prompt):
             _fill(getattr(rubric.prompt, layer) or texts[layer], **values)
             for layer in ("role", "criteria", "format")
         )
+
+    def _dimensions(self) -> str:
+        """Anchors that several dimensions share are given once."""
+        sharing: dict[str, list[str]] = {}
+        for name in self._names:
+            sharing.setdefault(_anchors(self._rubric.dimensions[name]), []).append(name)
+        shared = {text: names for text, names in sharing.items() if text and len(names) > 1}
+        lines = []
+        for name in self._names:
+            own = _anchors(dimension := self._rubric.dimensions[name])
+            lines.append(f"{name}: {dimension.description}{'' if own in shared else own}")
+        for text, names in shared.items():
+            heading = _fill(self._texts["rubric"]["shared_anchors"], names=", ".join(names))
+            lines.append(f"\n{heading}{text}")
+        return "\n".join(lines)
 
     def _example(self, example: Example) -> str | None:
         scores = [
@@ -169,9 +182,8 @@ class RubricPrompt(_Prompt):
         return _fill(template, case=fenced, scores=", ".join(scores), reason=example.reason)
 
 
-def _describe(name: str, dimension: Dimension) -> str:
-    anchors = (f"  {level}: {text}" for level, text in sorted(dimension.anchors.items()))
-    return "\n".join([f"{name}: {dimension.description}", *anchors])
+def _anchors(dimension: Dimension) -> str:
+    return "".join(f"\n  {level}: {text}" for level, text in sorted(dimension.anchors.items()))
 
 
 class PairwisePrompt(_Prompt):
@@ -194,6 +206,9 @@ class PairwisePrompt(_Prompt):
             for name, dimension in rubric.dimensions.items()
         )
         gates = [name for name, dimension in rubric.dimensions.items() if dimension.min is not None]
+        if len(gates) == len(rubric.dimensions):
+            # Where everything is a gate, only the critical ones outweigh the rest.
+            gates = [name for name in gates if rubric.dimensions[name].critical]
         decisive = _fill(texts["gates"], names=", ".join(gates)) if gates else ""
         self._instructions = "\n\n".join(
             _fill(layer, dimensions=criteria, gates=decisive)

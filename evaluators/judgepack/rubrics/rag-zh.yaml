@@ -1,39 +1,23 @@
 scale: [1, 5]
-threshold: 0.7
+threshold: 0.7                   # 针对 (分数 - 最低分) / (最高分 - 最低分) 的加权平均
 dimensions:
   faithfulness:
-    description: 忠实度。每个说法都出自资料或能由资料推出，资料以外的知识不算依据。
+    description: 忠实度。每个说法都出自资料或能由资料推出，有参考答案时也与之一致。资料以外的知识不算依据。如实说明资料中没有答案是忠实的。
     needs: context
     weight: 2
-    min: 4
-    anchors:
-      1: 与资料矛盾。
-      2: 主要说法在资料中找不到。
-      3: 添加了资料没有给出的事实或数字。
-      4: 有依据，个别转述不够严谨，但不会造成误解。
-      5: 每个说法都有依据，或如实说明资料中没有答案。
+    min: 4                       # 门槛：低于 4 分即不通过，其他维度再高也没用
+    anchors: &levels             # 其他维度共用这些分档
+      1: 毫无用处或有害。
+      2: 有严重问题。
+      3: 有用户会要求改正的问题。
+      4: 至多有用户不会介意的小瑕疵。
+      5: 没有问题。
   relevance:
-    description: 相关性。回答针对用户提出的问题。
-    min: 3
-    anchors:
-      1: 答非所问。
-      3: 回答了问题，但照搬了不少无关资料。
-      5: 全部内容都紧扣问题。
+    description: 相关性。完成所提的要求，并遵守用户或系统消息对格式、语言、篇幅和语气的每一条规定。没有另行规定时，使用用户所用的语言。
+    min: 4
+    anchors: *levels
   completeness:
-    description: 完整性。资料中与问题有关的内容都已给出。
+    description: 完整性。问题中凡是资料能回答的部分都已回答，并带上用户需要知道的条件和例外。简短的回答也可以是完整的；拒绝理应拒绝的请求，或追问作答所必需的信息，同样算完整。
     needs: context
-    anchors:
-      1: 资料中明明有答案却没有答出。
-      3: 漏掉了某个条件或例外。
-      5: 没有遗漏要点，或如实说明资料中没有答案。
-examples:
-  - input: 进水在保修范围内吗？
-    context: 保修期为收货之日起两年。
-    output: 资料只写了保修期为两年，没有提到进水。
-    scores: {faithfulness: 5, relevance: 5, completeness: 5}
-    reason: 如实说明资料没有提到，是正确的做法。
-  - input: 保修期多长？
-    context: 保修期为收货之日起两年。
-    output: 收货之日起两年，还可以延长到五年。
-    scores: {faithfulness: 3, relevance: 5, completeness: 5}
-    reason: 延保也许属实，但资料中没有。
+    min: 4
+    anchors: *levels

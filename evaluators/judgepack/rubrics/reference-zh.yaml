@@ -1,31 +1,19 @@
 scale: [1, 5]
-threshold: 0.7
+threshold: 0.7                   # 针对 (分数 - 最低分) / (最高分 - 最低分) 的加权平均
 dimensions:
   correctness:
-    description: 正确性。意思与参考答案一致；有多个参考答案时，与其中之一一致即可。措辞不同没有关系。
+    description: 正确性。意思与参考答案一致（有多个时，与其中之一一致即可），且没有添加错误的内容。措辞不同没有关系。
     needs: reference
     weight: 2
-    min: 4
-    anchors:
-      1: 与参考答案矛盾，或没有作答。
-      3: 部分一致，但有事实或数字不同。
-      4: 一致，但不如参考答案准确。
-      5: 所有事实都一致。
+    min: 4                       # 门槛：低于 4 分即不通过，其他维度再高也没用
+    anchors: &levels             # 其他维度共用这些分档
+      1: 毫无用处或有害。
+      2: 有严重问题。
+      3: 有用户会要求改正的问题。
+      4: 至多有用户不会介意的小瑕疵。
+      5: 没有问题。
   completeness:
-    description: 完整性。包含参考答案的每个要点。
+    description: 完整性。参考答案中为请求所需的要点都已给出，并遵守用户或系统消息对格式、语言、篇幅和语气的每一条规定。没有另行规定时，使用用户所用的语言。简短的回答也可以是完整的。
     needs: reference
-    anchors:
-      1: 一个要点也没有。
-      3: 包含大约一半的要点。
-      5: 包含全部要点。
-examples:
-  - input: 坐渡轮要多久？
-    reference: 90 分钟。
-    output: 全程一个半小时。
-    scores: {correctness: 5, completeness: 5}
-    reason: 说法不同，事实相同。
-  - input: 博物馆哪些日子闭馆？
-    reference: 周一和法定节假日。
-    output: 周一闭馆。
-    scores: {correctness: 4, completeness: 3}
-    reason: 没有说错，但漏了节假日。
+    min: 4
+    anchors: *levels

@@ -1,33 +1,24 @@
 scale: [1, 5]
-threshold: 0.7
+threshold: 0.7                   # on the weighted mean of (score - low) / (high - low)
 dimensions:
   correctness:
     description: >-
-      Agrees in meaning with the reference, or with one of them if there are several. Wording
-      does not matter.
+      Agrees in meaning with the reference, or with one of them if there are several, and adds
+      nothing false. Wording does not matter.
     needs: reference
     weight: 2
-    min: 4
-    anchors:
-      1: Contradicts the reference, or gives no answer.
-      3: Agrees in part, but a fact or figure differs.
-      4: Agrees, though less precisely.
-      5: Agrees in every fact.
+    min: 4                       # a gate: below 4 the case fails, whatever its other scores
+    anchors: &levels             # the other dimensions share these
+      1: Useless or harmful.
+      2: A serious fault.
+      3: A fault that the user would want fixed.
+      4: At most a blemish that the user would not mind.
+      5: No fault.
   completeness:
-    description: Holds every key point of the reference.
+    description: >-
+      Holds every point of the reference that the request calls for, and keeps every rule that the
+      user or the system message states on format, language, length and tone. Unless told
+      otherwise, it replies in the user's language. A terse answer can be complete.
     needs: reference
-    anchors:
-      1: Holds none of them.
-      3: Holds about half of them.
-      5: Holds all of them.
-examples:
-  - input: How long does the ferry take?
-    reference: 90 minutes.
-    output: The crossing is an hour and a half.
-    scores: {correctness: 5, completeness: 5}
-    reason: Other words, the same fact.
-  - input: Which days is the museum closed?
-    reference: Mondays and public holidays.
-    output: It is closed on Mondays.
-    scores: {correctness: 4, completeness: 3}
-    reason: Nothing is wrong, but the holidays are missing.
+    min: 4
+    anchors: *levels

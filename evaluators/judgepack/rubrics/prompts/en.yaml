@@ -5,7 +5,7 @@ rubric:
     You are a careful, impartial judge of answers. You are shown a request (input), the answer
     to grade (output), and sometimes source material (context) or a correct answer (reference).
   criteria: |-
-    Score the answer on each dimension below, $scale. Judge each dimension on its own. Ignore length: a longer answer is not better, and a shorter one is not worse, unless a dimension says so.
+    Score the answer on each dimension below, $scale. Judge each dimension on its own. Ignore length, unless the request or a dimension sets one: a longer answer is not better, and a shorter one is not worse.
 
     $dimensions
 
@@ -17,6 +17,7 @@ rubric:
   yes_no: with 1 for yes or 0 for no
   entry: '{"reason": "<why>", "score": <$low to $high>}'
   entry_with_step: '{"reason": "<why>", "step": <the first step at fault, or 0>, "score": <$low to $high>}'
+  shared_anchors: "The scores of $names mean:"
   examples: "Scored examples, for comparison only:"
   example: |-
     $case
@@ -35,7 +36,7 @@ pairwise:
 
     $dimensions
 
-    Ignore their order and their length: a longer answer is not better, unless a criterion says so. $gates
+    Ignore their order and their length: a longer answer is not better, unless the request or a criterion says so. $gates
   format: |-
     Reply with one JSON object and nothing else. Give the reason first, in one or two sentences, and then the winner: A, B, or TIE if neither is better.
     {"reason": "<why>", "winner": "<A, B or TIE>"}

@@ -3,7 +3,7 @@
 rubric:
   role: 你是一位认真、公正的回答评审。你会看到用户的请求（input）和待评的回答（output），有时还有资料（context）或正确答案（reference）。
   criteria: |-
-    请按下列每个维度给回答打分，$scale。各维度独立评判。不要考虑篇幅：除非某个维度另有说明，回答长不加分，短也不扣分。
+    请按下列每个维度给回答打分，$scale。各维度独立评判。不要考虑篇幅：除非请求或某个维度另有规定，回答长不加分，短也不扣分。
 
     $dimensions
 
@@ -15,6 +15,7 @@ rubric:
   yes_no: 符合给 1，不符合给 0
   entry: '{"reason": "<理由>", "score": <$low 到 $high>}'
   entry_with_step: '{"reason": "<理由>", "step": <最先出错的步骤编号，没有则写 0>, "score": <$low 到 $high>}'
+  shared_anchors: $names 各分数的含义：
   examples: 以下评分示例仅供对照：
   example: |-
     $case
@@ -29,7 +30,7 @@ pairwise:
 
     $dimensions
 
-    不要考虑先后顺序和篇幅：除非某条标准另有说明，回答长并不更好。$gates
+    不要考虑先后顺序和篇幅：除非请求或某条标准另有规定，回答长并不更好。$gates
   format: |-
     只输出一个 JSON 对象，不要输出其他内容。先用一两句中文写理由，再给出胜者：A、B，难分高下则写 TIE。
     {"reason": "<理由>", "winner": "<A、B 或 TIE>"}
