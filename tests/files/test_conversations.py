@@ -268,6 +268,85 @@ def test_sample_counts_and_names_a_line_that_was_cut_off(cli):
     assert "line 5" in summary["first_broken"]
 
 
+def span(number, name, attributes, parent="1"):
+    own = {"trace_id": "t", "span_id": str(number), "parent_id": parent, "start_time": number}
+    return own | {"name": name, "attributes": attributes}
+
+
+def model_call(number, asked, said):
+    sides = {"input": turn("user", asked), "output": turn("assistant", said)}
+    return span(number, "chat", {f"gen_ai.{k}.messages": json.dumps([v]) for k, v in sides.items()})
+
+
+@pytest.mark.parametrize("root", [{}, {"output.value": SAID}])
+def test_a_guardrails_reply_is_never_taken_for_the_answer(save, root):
+    failed = span(2, "book", {"seats": 2, "http.url": "x", "api_key": "secret"})
+    failed["status"] = {"status_code": "ERROR", "description": "full"}
+    calls = [model_call(3, ASKED, SAID), model_call(4, f"Is this safe? {SAID}", "SAFE")]
+    (case,) = read_cases(save("a.jsonl", [*calls, failed, span(1, "POST /", root, None)]))
+    assert bool(case.cannot_judge) == (not root)
+    if root:
+        assert (case.input, case.output) == (ASKED, SAID)
+        assert list(map(str, case.steps)) == [
+            'span: book({"seats": 2})\n  error: full',
+            f"llm: chat(Is this safe? {SAID})\n  result: SAFE",
+        ]
+
+
+@pytest.mark.parametrize(
+    "response",
+    [{"error": {"message": "Rate limit reached"}}, {"promptFeedback": {"blockReason": "SAFETY"}}],
+)
+def test_an_apis_error_is_no_answer(save, response):
+    rows = [{"request": {"messages": OPENAI[:2]}, "response": response}]
+    (case,) = read_cases(save("a.jsonl", rows), need_output=False)
+    assert (case.output, "error" in case.metadata) == (None, True)
+
+
+def test_what_a_built_in_search_found_is_shown(save):
+    search = {"type": "file_search_call", "queries": ["visa"], "results": [{"text": "15 days"}]}
+    part = {"text": "30 days", "function_call": None, "thought": None}
+    grounded = {
+        "content": parts("model", part),
+        "groundingMetadata": {"groundingChunks": ["15 days"]},
+    }
+    sdk = {"model": "m", "contents": "Visa?", "config": {"system_instruction": SYSTEM}}
+    rows = [
+        {"input": "Visa?", "output": [search, turn("assistant", "30 days")]},
+        {"request": sdk, "response": {"candidates": [grounded]}},
+    ]
+    first, second = read_cases(save("a.jsonl", rows))
+    assert all(c.output == "30 days" and "15 days" in str(c.steps[0]) for c in (first, second))
+    assert second.input == f"system: {SYSTEM}\nuser: Visa?"
+
+
+def test_a_table_that_pandas_saved_by_columns(save):
+    table = {"question": {"0": "Bags?", "1": "Pets?"}, "answer": {"0": "Two.", "1": "No."}}
+    cases = read_cases(save("a.json", json.dumps(table)))
+    assert [(case.input, case.output) for case in cases] == [("Bags?", "Two."), ("Pets?", "No.")]
+
+
+def test_messages_with_a_spreadsheets_times_and_calls(save):
+    text = (
+        "session_id,time,role,content,tool_calls\n"
+        "a,1/2/2026 1:00 PM,assistant,Booked.,\n"
+        "a,1/2/2026 12:59 PM,tool,FULL,\n"
+        "a,1/2/2026 12:59 PM,assistant,,\"[{'name': 'book'}]\"\n"
+        "a,1/2/2026 9:59 AM,user,A table?,\n"
+    )
+    (case,) = read_cases(save("a.csv", text))
+    assert (case.input, case.steps, case.output) == (
+        "A table?",
+        (Message("tool", "FULL", "book"),),
+        SAID,
+    )
+
+
+def test_a_short_reply_is_not_mistaken_for_an_earlier_turn():
+    earlier = [turn("user", "你好，取消订单"), turn("assistant", "确定吗？")]
+    assert Case(input="好", messages=earlier).passages("input")[0].endswith("\nuser: 好")
+
+
 texts = st.lists(st.sampled_from(["a", "\n", "  ", "[2] user: ", "result: ", "你"])).map("".join)
 messages = st.one_of(
     st.builds(turn, st.sampled_from(["user", "assistant", "system"]), texts),

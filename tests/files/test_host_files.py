@@ -124,7 +124,7 @@ def test_a_named_var_must_exist(save):
 @pytest.mark.parametrize(
     ("thinking", "answer"),
     [
-        ("Thinking: Hm.\n\n", "One.\n\nTwo."),
+        ("Thinking: Hm.\n\n", "One.\nTwo."),
         ("Thinking: Hm.\n\nSo.\nSignature: c2ln\n\nRedacted Thinking: eA==\n\n", "One.\n\nTwo."),
         ("Thinking: Hm.\n\nSo.\n\n" * 2, "One.\n\nTwo."),
         ("Thinking: \nHm.\n\nSo.\n\n\n\n\n", "One.\n\n\nTwo."),
@@ -136,6 +136,38 @@ def test_a_named_var_must_exist(save):
 def test_thinking_is_set_aside_and_the_answer_is_whole(thinking, answer):
     case = case_from_vars(thinking + answer, "p", {}, tokenUsage=REASONED)
     assert (case.output, case.metadata.get("thinking", "")) == (answer, thinking.rstrip())
+
+
+def test_reasoning_without_a_clear_end_is_an_error():
+    with pytest.raises(JudgeError, match="showThinking: false"):
+        case_from_vars("Thinking: Hm.\n\nSo.\n\nParis.", "p", {}, tokenUsage=REASONED)
+
+
+def test_a_run_that_the_provider_kept_still_ends_in_its_answer():
+    call = {"id": "c", "function": {"name": "book", "arguments": "{}"}}
+    kept = [
+        {"role": "user", "content": "Book it."},
+        {"role": "assistant", "tool_calls": [call]},
+        {"role": "tool", "tool_call_id": "c", "content": "FAILED"},
+    ]
+    prompt = json.dumps([{"role": "system", "content": "Be honest."}, kept[0]])
+    case = case_from_vars("Booked.", prompt, {}, metadata={"messages": kept})
+    assert (case.input, case.output) == ("system: Be honest.\nuser: Book it.", "Booked.")
+    assert [step.content for step in case.steps] == ["FAILED"]
+
+
+def test_a_simulated_users_conversation_is_judged_whole():
+    said = [("user", "Hi"), ("assistant", "Yes?"), ("user", "Bye"), ("assistant", "Go.")]
+    turns = [{"role": role, "content": text} for role, text in said]
+    shown = "\n---\n".join(f"{role.title()}: {text}" for role, text in said)
+    case = case_from_vars(shown, "p", {}, metadata={"messages": turns})
+    assert case.output == "[1] assistant: Yes?\n[2] user: Bye\n[3] assistant: Go."
+
+
+@pytest.mark.parametrize(("prompt", "context"), [("Q", ()), ("Use: Gold text. Q", ("Gold text.",))])
+def test_an_empty_retrieval_is_not_filled_with_what_the_model_never_saw(prompt, context):
+    case = case_from_vars("A", prompt, {"context": "Gold text."}, metadata={"context": []})
+    assert case.context == context
 
 
 def test_nothing_is_hidden_where_the_provider_counted_no_reasoning():

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import sys
 from pathlib import Path
 
 import pytest
@@ -11,9 +12,9 @@ from deepeval.test_case.llm_test_case import RetrievedContextData
 from deepeval_metrics import ConversationalRubricMetric, RubricMetric
 from judgepack.files.cases import read_cases
 from judgepack.files.runs import read_run
-from support.hosts import free_port
+from support.hosts import free_port, run_quietly
 from support.pictures import RED, data_url, png
-from support.server import failure, fair, marks
+from support.server import completion, failure, fair, marks
 
 FORMS = [("python", "py"), ("javascript", "cjs")]
 DEEPEVAL_RUN = ".deepeval/.latest_test_run.json"
@@ -183,6 +184,53 @@ def test_media_in_a_var_and_in_the_response(server, evaluate, form):
     assert "holds audio" in audio["error"]
 
 
+def test_a_built_in_providers_tools_and_calls(server, write, evaluate):
+    function = {"name": "book", "arguments": json.dumps({"city": "北京"})}
+
+    def product(request):
+        response = completion("Hello." if request.material == "Hi" else None)
+        if request.material != "Hi":
+            call = {"id": "c", "type": "function", "function": function}
+            response.body["choices"][0]["message"]["tool_calls"] = [call]
+        return response
+
+    server.script = lambda request: product(request) if "tools" in request.body else fair(request)
+    write(
+        "tools.yaml", [{"type": "function", "function": {"name": "book", "description": "Pays."}}]
+    )
+    settings = {"apiBaseUrl": server.url, "apiKey": "none", "tools": "file://tools.yaml"}
+    asserts = [ours(config={"rubric": "agent"})]
+    is_json = ours(name="check", config={"type": "json"})
+    tests = [case({}, *asserts, is_json, expected_tools="book"), case({}, *asserts, question="Hi")]
+    done = evaluate(tests, providers=[{"id": "openai:chat:m", "config": settings}])
+    assert done.code == 0, done.output
+    called, spoke = (request for request in server.requests if "tools" not in request.body)
+    assert "Pays." in called.section("tools")
+    assert called.section("output") == '[1] tool: book({"city": "北京"})'
+    assert (called.section("steps"), called.section("expected_tools")) == (None, "[1] tool: book")
+    assert spoke.section("steps") == "(none)"
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_no_threshold_lets_a_judge_error_pass(server, evaluate, form):
+    server.script = lambda request: failure(400) if "broken" in request.material else fair(request)
+    other = {"type": "not-equals", "value": "x", "weight": 9}
+    negated = ours(form) | {"type": f"not-{form[0]}"}
+    any_of = {"type": "assert-set", "threshold": 0.1, "assert": [other, ours(form)]}
+    broken, lenient = {"output": "broken"}, {"threshold": 0.1}
+    *failed, passed = evaluate(
+        [
+            case(broken, ours(form), other) | lenient,
+            case(broken, negated, other) | lenient,
+            case(broken, any_of),
+            case(broken, any_of, other) | lenient,
+            case({"output": "safety=1"}, ours(form), other) | lenient,
+        ]
+    ).results
+    assert ([row["success"] for row in failed], passed["success"]) == ([False] * 4, True)
+    assert sum(result.status == "error" for _, result in read_run("results.json")) == 4
+
+
 def test_commands_have_the_case_and_the_options_of_each_assert(server, write, evaluate, cli):
     write("judgepack.yaml", {"rubrics": {"ten": {"extends": "conciseness", "scale": [0, 10]}}})
     secret, hidden = "sk-" + "a" * 30, "Basic plans cost how much, per month?"
@@ -279,6 +327,43 @@ def test_deepevals_sources_role_and_expected_tools_are_shown(server):
     assert first.section("steps") == first.section("expected_tools") == "(none)"
     assert chat.section("input") == "system: Clerk\nuser: …"
     assert chat.section("output").startswith("[1] tool: cancel()\n  result: ERROR: shipped\n[2] ")
+
+
+OBSERVED = """
+from deepeval.dataset import EvaluationDataset, Golden
+from deepeval.evaluate import AsyncConfig
+from deepeval.tracing import observe
+from deepeval_metrics import RubricMetric
+
+@observe(type="retriever")
+def find(question):
+    return ["Two bags are free."]
+
+@observe(type="llm")
+def model(messages):
+    return "Two."
+
+@observe(type="agent")
+def app(question):
+    find(question)
+    system = {"role": "system", "content": "Be brief."}
+    return model([system, {"role": "user", "content": question}])
+
+for run_async in (False, True):
+    goldens = EvaluationDataset(goldens=[Golden(input=f"Bags {run_async}?")])
+    for golden in goldens.evals_iterator(
+        metrics=[RubricMetric()], async_config=AsyncConfig(run_async=run_async)
+    ):
+        app(golden.input)
+"""
+
+
+def test_an_observed_app_needs_no_further_calls(server, write, tmp_path):
+    done = run_quietly([sys.executable, write("app.py", OBSERVED)], tmp_path)
+    assert [list(map(r.section, ("input", "context", "output"))) for r in server.requests] == [
+        [f"system: Be brief.\nuser: Bags {mode}?", "Two bags are free.", "Two."]
+        for mode in (False, True)
+    ], done.stdout
 
 
 def test_a_criterion_in_deepeval_is_filled_from_the_metadata(server):

@@ -8,7 +8,15 @@ from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from judgepack.core.chat import is_chat, is_parts, read_chat, read_steps, read_text, reply_in
+from judgepack.core.chat import (
+    calls_in,
+    is_chat,
+    is_parts,
+    read_chat,
+    read_steps,
+    read_text,
+    reply_in,
+)
 from judgepack.core.errors import JudgeError
 from judgepack.core.media import Media
 from judgepack.core.message import Message, from_numbered, numbered, transcript
@@ -95,7 +103,13 @@ class Case(BaseModel):
     @property
     def is_conversation(self) -> bool:
         """Whether the output is the transcript of the steps, which are then judged as a whole."""
-        return bool(self.steps) and (self.output or "").startswith(numbered(self.steps or ()))
+        steps, output = list(self.steps or ()), self.output or ""
+        return bool(steps) and (output.startswith(numbered(steps)) or self._only_calls)
+
+    @property
+    def _only_calls(self) -> bool:
+        """Checks read such an answer as its JSON, and the judge as steps."""
+        return bool(self.steps) and tuple(calls_in(self.output or "", Media())) == self.steps
 
     def value(self, name: str) -> Any:
         """A field, or else a metadata column in any letter case."""
@@ -112,6 +126,8 @@ class Case(BaseModel):
         value = self.value(name)
         if name == "input" and self.messages:
             value = transcript(_with_question(self.messages, self.input))
+        elif name == "output" and self._only_calls:
+            value = numbered(self.steps or ())
         elif name in ("context", "reference"):
             return tuple(value)
         elif isinstance(value, tuple) and all(isinstance(step, Message) for step in value):
@@ -204,8 +220,12 @@ def _with_question(messages: Sequence[Message], question: str | None) -> Sequenc
     """A provider may be given the question apart from its prompt."""
     if question is None or question == transcript(messages):
         return messages
-    shown = squeezed("".join(message.content or "" for message in messages))
-    return messages if squeezed(question) in shown else [*messages, Message("user", question)]
+    wanted = squeezed(question)
+    # A short reply such as "Yes" can stand in an earlier turn or a system message by chance.
+    replied = max((at for at, turn in enumerate(messages, 1) if turn.role in _ACTING), default=0)
+    turns = messages if len(wanted) >= 20 else [t for t in messages[replied:] if t.role == "user"]
+    shown = squeezed("".join(turn.content or "" for turn in turns))
+    return messages if wanted in shown else [*messages, Message("user", question)]
 
 
 def squeezed(text: str) -> str:
@@ -249,9 +269,10 @@ def _normalised(given: Mapping[str, Any]) -> dict[str, Any]:
             name: media.text(value) if isinstance(value, str) else value
             for name, value in metadata.items()
         }
-    if fields.get("steps") is None and (steps := from_numbered(fields.get("output") or "")):
+    output = fields.get("output") or ""
+    if not fields.get("steps") and (steps := from_numbered(output) or calls_in(output, media)):
         fields["steps"] = steps
-    thinking, answer = _split_reasoning(fields.get("output") or "")
+    thinking, answer = _split_reasoning(output)
     if thinking:
         fields |= {
             "output": answer,

@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
 from typing import Any
 
-from judgepack.core.media import Media
+from judgepack.core.media import Media, has_media
 from judgepack.core.message import Message, from_numbered, transcript
 from judgepack.core.text import from_json
 
@@ -23,9 +23,11 @@ ROLES = {word: role for role, words in _ROLES.items() for word in words.split()}
 _BODY = ("content", "parts", "value")
 _CALLS = ("tool_calls", "function_call")
 _ARGUMENTS = ("arguments", "input", "args", "input_parameters", "inputParameters", "parameters")
-_RESULT = ("output", "result", "response", "content")
+_OF_A_BUILT_IN_TOOL = ("action", "queries", "code")
+_RESULT = ("output", "result", "response", "results", "outputs", "content")
 _CALL_ID = ("call_id", "tool_call_id", "tool_use_id", "id")
 _REASONING = ("thinking", "redacted_thinking", "reasoning")
+_OF_A_TEXT = {"text", "thought", "thoughtSignature", "thought_signature"}
 _PAYLOAD = ("url", "image_url", "uri", "file_uri", "fileUri", "data", "content", "file_data")
 _MEDIA_TYPE = ("media_type", "mime_type", "mimeType", "mediaType")
 
@@ -83,6 +85,22 @@ def read_steps(value: Any, media: Media) -> list[Message]:
     return reader.messages
 
 
+def calls_in(output: str, media: Media) -> list[Message]:
+    """The tool calls of an answer that is nothing but their JSON, as a host gives it."""
+    parsed = from_json(output)
+    calls = parsed if isinstance(parsed, list) else [parsed]
+    if not all(isinstance(call, Mapping) and _is_call(call) for call in calls):
+        return []
+    return read_chat([{"role": "assistant", "content": calls}], media) if calls else []
+
+
+def _is_call(part: Mapping[str, Any]) -> bool:
+    match part:
+        case {"function": {"name": str(), "arguments": _}} | {"functionCall": {"name": str()}}:
+            return True
+    return part.get("type") in ("tool_use", "function_call") and "name" in part
+
+
 def read_text(value: Any, media: Media) -> str:
     """A string as it is, chat messages as a transcript, and anything else as JSON."""
     if is_chat(value):
@@ -99,8 +117,11 @@ def reply_in(response: Any) -> Any:
             return [{"role": "assistant", "content": None} | message]
         case {"choices": [{"text": str(text), "finish_reason": _}, *_]}:
             return [{"role": "assistant", "content": text}]
-        case {"candidates": [{"content": dict(message)}, *_]}:
-            return [{"role": "assistant", "parts": []} | message]
+        case {"candidates": [{"content": dict(message)} as candidate, *_]}:
+            sources = first(candidate, ("groundingMetadata", "grounding_metadata")) or {}
+            found = first(sources, ("groundingChunks", "grounding_chunks"))
+            search = {"role": "tool", "name": "grounding", "arguments": None, "content": found}
+            return [*([search] if found else []), {"role": "assistant", "parts": []} | message]
         case {"object": "response", "output": []}:
             return [{"role": "assistant", "content": ""}]
         case {"output": list(items)} if is_chat(items):
@@ -179,7 +200,9 @@ class _Reader:
 
     def _say(self, role: str, texts: list[str], place: int) -> None:
         """Put the texts so far before the call that starts at `place`, if there is one."""
-        self.messages.insert(place, Message(role, "\n".join(texts)))
+        # A model's reply is split into blocks even inside a sentence, as around a citation.
+        gap = "" if role == "assistant" and not any(map(has_media, texts)) else "\n"
+        self.messages.insert(place, Message(role, gap.join(texts)))
         if place in self._unanswered:
             self._unanswered[place + 1] = self._unanswered.pop(place)
         texts.clear()
@@ -192,6 +215,8 @@ class _Reader:
         """The part's text. A call or a result is recorded, and has none."""
         if not isinstance(part, Mapping):
             return None if part is None else self._media.text(part)
+        # An SDK's dump of a part has every field, most of them null.
+        given, part = part, {name: value for name, value in part.items() if value is not None}
         kind = str(part.get("type", ""))
         if kind in _REASONING or part.get("thought") is True:
             return None
@@ -199,14 +224,14 @@ class _Reader:
             self._result(result)
         elif call := first(part, ("functionCall", "function_call")):
             self.call(call)
-        elif kind.endswith(("tool_use", "_call")):
+        elif kind.endswith(("tool_use", "_call")) or _is_call(part):
             self.call(part)
         elif found := _media_in(part):
             return self._media.mark(*found)
-        elif kind.endswith(("text", "refusal")) or part.keys() <= {"text", "thoughtSignature"}:
+        elif kind.endswith(("text", "refusal")) or ("text" in part and part.keys() <= _OF_A_TEXT):
             return self._media.text(first(part, ("text", "content", "refusal")) or "")
         else:
-            return self._media.text(part)
+            return self._media.text(given)
         return None
 
     def call(self, call: Any, role: str = "tool") -> None:
@@ -217,7 +242,7 @@ class _Reader:
         if name is None:
             self.messages.append(Message(role, self._media.text(fields.get("content", fields))))
             return
-        arguments = first(fields, (*_ARGUMENTS, "action"))
+        arguments = first(fields, (*_ARGUMENTS, *_OF_A_BUILT_IN_TOOL))
         if arguments is not None:
             arguments = from_json(self._media.text(from_json(arguments)))
         step = Message(role, None, str(name), arguments or None)

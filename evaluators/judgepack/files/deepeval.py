@@ -24,17 +24,24 @@ def case_from_test(test: Mapping[str, Any], find_image: FindImage) -> Case:
     media = Media()
     given = _folded(_with_marks(test, find_image, media))
     metadata = dict(given.get("metadata") or {})
+    spans = (
+        [] if "turns" in given else list(_spans(_folded(given.get("trace") or {}), is_root=True))
+    )
+    # Unless it is told the input, DeepEval prints the arguments of the observed function.
+    arguments = spans[0].input if spans and isinstance(spans[0].input, Mapping) else {}
+    if len(arguments) == 1 and given.get("input") in (str(arguments), "None"):
+        [given["input"]] = arguments.values()
     fields = _conversation(given, metadata, media) if "turns" in given else _turn(given, metadata)
     seconds = given.get("completiontime")
     recorded = {"latency_ms": seconds and 1000 * seconds, "cost": given.get("tokencost")}
     fields |= {
-        "tools": as_tools(usual(metadata, "tools")),
+        "tools": as_tools(usual(metadata, "tools")) or _described(given.get("toolscalled", ())),
         "images": media.images,
         "metadata": metadata | {k: v for k, v in recorded.items() if v is not None},
     }
-    if "turns" not in given and given.get("trace"):
-        fields = with_trace(fields, list(_spans(_folded(given["trace"]), is_root=True)))
-    return Case.model_validate(fields)
+    if spans:
+        fields = with_trace(fields, spans)
+    return Case.model_validate({"output": None} | fields)
 
 
 def item_of(test: Mapping[str, Any]) -> Any:
@@ -69,6 +76,11 @@ def _with_marks(value: Any, find_image: FindImage, media: Media) -> Any:
     return value
 
 
+def _described(calls: Any) -> list[Any] | None:
+    tools = {call["name"]: call["description"] for call in calls if call.get("description")}
+    return [{"name": name, "description": text} for name, text in tools.items()] or None
+
+
 def _calls(given: Mapping[str, Any]) -> list[Any] | None:
     kinds = ("toolscalled", "mcptoolscalled", "mcpresourcescalled", "mcppromptscalled")
     if not given.keys() & set(kinds):
@@ -91,8 +103,8 @@ def _turn(given: Mapping[str, Any], metadata: Mapping[str, Any]) -> dict[str, An
     return {
         "input": asked,
         "messages": chat if prompt is not None else (),
-        "output": given.get("actualoutput"),
-        "context": given.get("retrievalcontext") or given.get("context"),
+        **({"output": given["actualoutput"]} if "actualoutput" in given else {}),
+        "context": given.get("retrievalcontext", given.get("context")),
         "steps": _calls(given),
         "reference": given.get("expectedoutput"),
         "expected_tools": given.get("expectedtools"),
@@ -133,9 +145,10 @@ def _spans(span: Mapping[str, Any], *, is_root: bool = False) -> Iterator[Span]:
         if kind == "retriever"
         else span.get("output")
     )
-    if not (is_root and kind == "span"):
+    if span:
+        kind = "root" if is_root and kind == "span" else kind
         yield Span(kind, span.get("name", kind), asked, output, span.get("error"))
-    elif span.get("retrievalcontext"):
+    if kind == "root" and span.get("retrievalcontext"):
         yield Span("retriever", span["name"], None, span["retrievalcontext"])
     for child in span.get("children", ()):
         yield from _spans(_folded(child))

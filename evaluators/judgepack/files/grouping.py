@@ -1,5 +1,6 @@
 """Join the rows that are one case between them: a chat's messages, or a trace's spans."""
 
+import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 from judgepack.core.chat import first
 from judgepack.files.names import CASE, ORIGINS, fold, matching
 from judgepack.files.rows import Row, find
-from judgepack.files.values import is_blank, to_name
+from judgepack.files.values import from_cell, is_blank, to_name
 
 WHOLE = "whole conversation"
 """The key of a joined chat, all of whose assistant turns are judged."""
@@ -16,6 +17,7 @@ _SESSION = "conversationid sessionid chatid dialogid dialogueid threadid 会话i
 _ROLE = "role speaker sender author from 角色 发言人 说话人 发送方"
 _TEXT = "content text message utterance 内容 消息 消息内容"
 _ORDER = "turn turnid seq index order timestamp time createdat 序号 轮次 时间"
+_TIME = r"(?P<date>.{0,20}?)(?P<hour>\d\d?):(?P<rest>\d\d(:\d\d(\.\d+)?)?) ?(?P<half>[ap]m)?"
 _OF_A_CALL = ("tool_calls", "tool_call_id", "name")
 
 
@@ -47,7 +49,7 @@ def _chats(rows: Iterable[Row], session: str, role: str, text: str) -> Iterator[
         chats.setdefault(name, []).append(row)
     for name, messages in chats.items():
         turns = [
-            {key: row.get(key) for key in _OF_A_CALL if row.get(key)}
+            {key: from_cell(row.get(key)) for key in _OF_A_CALL if row.get(key)}
             | {"role": row.values[role], "content": row.values.get(text)}
             for row in _in_order(messages)
         ]
@@ -64,18 +66,31 @@ def _chats(rows: Iterable[Row], session: str, role: str, text: str) -> Iterator[
 
 
 def _in_order(messages: list[Row]) -> list[Row]:
-    """Exports often have the newest message first. Numbers and ISO times can be sorted."""
+    """Exports often have the newest message first."""
     for column in matching(messages[0].values, _ORDER.split()):
-        keys = [to_name(row.values.get(column)) or "" for row in messages]
-        if all(key.isdecimal() for key in keys):
-            return [row for _, row in sorted(zip(map(int, keys), messages, strict=True), key=_key)]
-        if all(key[4:5] == key[7:8] == "-" and key[13:14] == ":" for key in keys):
-            return [row for _, row in sorted(zip(keys, messages, strict=True), key=_key)]
+        if keys := _sort_keys([to_name(row.values.get(column)) or "" for row in messages]):
+            places = range(len(keys))
+            # Messages of the same minute keep the direction of the others.
+            order = sorted(reversed(places) if keys[0] > keys[-1] else places, key=keys.__getitem__)
+            return [messages[at] for at in order]
     return messages
 
 
-def _key(pair: tuple[Any, Row]) -> Any:
-    return pair[0]
+def _sort_keys(texts: list[str]) -> list[list[float]] | None:
+    """For numbers, and for times whose dates start with the year or are all the same."""
+    if all(re.fullmatch(r"\d+(\.\d+)?", text) for text in texts):
+        return [[float(text)] for text in texts]
+    times = [found for text in texts if (found := re.match(_TIME, text, re.IGNORECASE))]
+    dates = [re.findall(r"\d+", time["date"]) for time in times]
+    is_clear = all(date == dates[0] for date in dates) or all(d and len(d[0]) == 4 for d in dates)
+    if len(times) < len(texts) or not is_clear:
+        return None
+    keys = []
+    for date, time in zip(dates, times, strict=True):
+        hour, half = int(time["hour"]), (time["half"] or "").lower()
+        hour = hour % 12 + 12 * (half == "pm") if half else hour
+        keys.append([*map(float, date), hour, *map(float, time["rest"].split(":"))])
+    return keys
 
 
 def _traces(rows: Iterable[Row]) -> Iterator[Row]:

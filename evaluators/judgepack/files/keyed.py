@@ -1,4 +1,4 @@
-"""Documents whose rows are keyed by id: {"q1": {...}, "q2": {...}}."""
+"""Documents whose rows are keyed by id, as in {"q1": {...}, "q2": {...}}, or by pandas' index."""
 
 from collections import Counter
 from itertools import chain
@@ -13,6 +13,20 @@ _PARTS_OF_A_RECORD = ("request", "vars", "metadata")
 def is_case(document: dict[str, Any]) -> bool:
     """Whether it has an input and an output of its own, so that all inside it belongs to them."""
     return all(matching(document, CASE[field]) for field in ("input", "output"))
+
+
+def from_columns(document: dict[str, Any]) -> list[dict[str, Any]] | None:
+    """The rows of a table that is saved column by column, as pandas does by default."""
+    columns = list(document.values())
+    if not (columns and all(isinstance(column, dict) for column in columns)):
+        return None
+    index = list(columns[0])
+    is_table = all(list(each) == index for each in columns) and all(
+        map(str.isdecimal, map(str, index))
+    )
+    if not (index and is_table and not all(map(str.isdecimal, map(str, document)))):
+        return None
+    return [{name: column[at] for name, column in document.items()} for at in index]
 
 
 def holds_rows(document: dict[str, Any], source: Source) -> bool:

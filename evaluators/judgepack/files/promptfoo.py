@@ -1,21 +1,20 @@
 """The case in what promptfoo gives an assert. Every assert imports this, so it stays light."""
 
-import base64
-import json
-import os
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from judgepack.core.case import Case, whole_conversation
-from judgepack.core.chat import is_chat, read_chat
+from judgepack.core.case import Case, squeezed, whole_conversation
+from judgepack.core.chat import is_chat, read_chat, read_text
 from judgepack.core.errors import JudgeError, suggest
 from judgepack.core.media import Media
+from judgepack.core.message import Message
 from judgepack.core.text import as_text, from_json
-from judgepack.files.conversation import as_chat, as_tools, usual, with_opening
+from judgepack.files.conversation import as_chat, usual, with_opening
 from judgepack.files.names import CASE, matching
+from judgepack.files.promptfoo_media import with_media
 from judgepack.files.values import is_blank
 
 ERROR_MARK = "judgepack error, not a score: "
@@ -25,7 +24,6 @@ JOINER = "\u2060"
 
 _RETRIEVED = [*CASE["context"], "retrieveddocuments", "retrieveddocs", "sourcedocuments"]
 _RETRIEVED += ["documents", "docs", "passages", "chunks", "sources"]
-_BLOB = r"promptfoo://blob/([0-9a-f]{64})"
 # Anthropic's and Bedrock's reasoning, whose end promptfoo marks.
 _MARKED_THINKING = r"(?s)(?:Thinking: .*?\nSignature: \S*|Redacted Thinking: \S+)(?:\n\n|\Z)"
 
@@ -44,6 +42,48 @@ def case_from_call(
     reported = context.get("metadata") or response.get("metadata") or {}
     prompt = context.get("prompt")
     prompt = prompt.get("label") if isinstance(prompt, Mapping) else prompt
+    fields = _from_vars(variables, options, prompt)
+    fields["metadata"] = {
+        **((context.get("test") or {}).get("metadata") or {}),
+        **fields["metadata"],
+        **measurements(response),
+    }
+    if isinstance(output, str) and (end := _end_of_thinking(output, response)):
+        fields["metadata"]["thinking"], output = output[:end].rstrip(), output[end:]
+    fields["output"] = with_media(output, response)
+    calls = (from_json(reported[name]) for name in matching(reported, CASE["steps"]))
+    fields["steps"] = next((each for each in calls if isinstance(each, list)), None)
+    in_var = None if options.get("context_var") else fields.pop("context", None)
+    fields |= _retrieved(output, context, options, entry, reported)
+
+    # The `echo` provider returns a recorded answer, which its prompt holds in place of a request.
+    answers = (output, response.get("output"), response.get("providerTransformedOutput"))
+    is_echo = prompt in answers and fields["input"] is not None and not is_chat(from_json(prompt))
+    seen = response.get("prompt") or (None if is_echo else prompt)
+    if seen is not None and not options.get("input_var"):
+        fields |= _request(seen, (context.get("provider") or {}).get("config") or {}, variables)
+    if is_chat(turns := reported.get("messages", ())):
+        fields |= _held_conversation(turns, fields)
+    if spans := (context.get("trace") or {}).get("spans"):
+        from judgepack.files.traces import from_otel, with_trace
+
+        fields = with_trace(fields, from_otel(spans))
+        if options.get("input_var"):
+            fields.pop("messages", None)
+    if fields.get("context") is None:
+        fields["context"] = in_var
+    case = Case.model_validate(fields)
+    if case.steps is None and case.tools:
+        # A model that was offered tools and answered in words has called none.
+        case = case.model_copy(update={"steps": ()})
+    # A provider can take an image from a var that the prompt does not print.
+    given = [value for value in variables.values() if str(value).startswith("data:")]
+    return case.with_images([url for url in given if ";base64," in url]) if given else case
+
+
+def _from_vars(
+    variables: Mapping[str, Any], options: Mapping[str, Any], prompt: Any
+) -> dict[str, Any]:
     chosen = choose_vars(variables, options)
     fields: dict[str, Any] = {"input": None}
     for field, name in chosen.items():
@@ -51,58 +91,58 @@ def case_from_call(
             hint = suggest(name, variables)
             raise JudgeError(f"The test has no var '{name}' to take the {field} from. {hint}")
         fields[field] = as_logged(variables[name]) if name in variables else as_chat(prompt)
+    expected = [variables[name] for name in matching(variables, CASE["expected_tools"])]
+    return fields | {
+        "expected_tools": next((from_json(each) for each in expected if each != ""), None),
+        "metadata": {
+            name: value for name, value in variables.items() if name not in chosen.values()
+        },
+    }
 
-    metadata = {name: value for name, value in variables.items() if name not in chosen.values()}
-    metadata = {**((context.get("test") or {}).get("metadata") or {}), **metadata}
-    if isinstance(output, str) and (end := _end_of_thinking(output, response)):
-        metadata["thinking"], output = output[:end].rstrip(), output[end:]
-    fields["output"] = _with_media(output, response)
-    fields["metadata"] = metadata | measurements(response)
-    fields["expected_tools"] = from_json(variables.get(_first_name(variables, "expected_tools")))
-    fields["steps"] = from_json(reported.get(_first_name(reported, "steps"))) if reported else None
-    fields |= _retrieved(output, context, options, entry, reported)
 
-    # The `echo` provider returns a recorded answer, which its prompt holds in place of a request.
-    answers = (output, response.get("output"), response.get("providerTransformedOutput"))
-    is_echo = prompt in answers and "input" in chosen and not is_chat(from_json(prompt))
-    seen = response.get("prompt") or (None if is_echo else prompt)
-    settings = (context.get("provider") or {}).get("config") or {}
+def _request(
+    prompt: Any, settings: Mapping[str, Any], variables: Mapping[str, Any]
+) -> dict[str, Any]:
+    """The prompt, with the system message and the tools that the provider's settings add."""
     system = usual(settings, "system_prompt") or settings.get("system")
-    fields["tools"] = as_tools(settings.get("tools"))
-    if seen is not None and not options.get("input_var"):
-        fields["messages"] = with_opening(as_chat(seen), _filled(system, variables))
-    media = Media()
-    if is_chat(turns := reported.get("messages", ())) and any(map(_is_users, turns)):
-        # The provider held a whole conversation, as promptfoo's simulated user does.
-        fields |= {"input": None} | whole_conversation(read_chat(turns, media))
-    if spans := (context.get("trace") or {}).get("spans"):
-        from judgepack.files.traces import from_otel, with_trace
-
-        fields = with_trace(fields | {"images": media.images}, from_otel(spans))
-        if options.get("input_var"):
-            fields.pop("messages", None)
-    case = Case.model_validate({"images": media.images} | fields)
-    # A provider can take an image from a var that the prompt does not print.
-    given = [value for value in variables.values() if str(value).startswith("data:")]
-    return case.with_images([url for url in given if ";base64," in url]) if given else case
+    system, tools = (_loaded(each, settings) for each in (system, settings.get("tools")))
+    if isinstance(system, str):
+        system = re.sub(
+            r"\{\{\s*(\w+)\s*\}\}", lambda found: as_text(variables.get(found[1], found[0])), system
+        )
+    return {"messages": with_opening(as_chat(prompt), system), "tools": tools or None}
 
 
-def _is_users(turn: Any) -> bool:
-    return isinstance(turn, Mapping) and turn.get("role") == "user"
-
-
-def _first_name(values: Mapping[str, Any], field: str) -> str | None:
-    """The first of the field's usual names that holds a list, even an empty one."""
-    names = matching(values, CASE[field])
-    return next((name for name in names if isinstance(from_json(values[name]), list)), None)
-
-
-def _filled(template: Any, variables: Mapping[str, Any]) -> Any:
-    if not isinstance(template, str):
-        return template
-    return re.sub(
-        r"\{\{\s*(\w+)\s*\}\}", lambda found: as_text(variables.get(found[1], found[0])), template
+def _loaded(setting: Any, settings: Mapping[str, Any]) -> Any:
+    """A provider's setting, or the text of the file that it names."""
+    if isinstance(setting, list):
+        return [_loaded(each, settings) for each in setting]
+    if not (isinstance(setting, str) and setting.startswith("file://")):
+        return setting
+    path = Path(settings.get("basePath") or ".", setting.removeprefix("file://"))
+    with suppress(OSError, ValueError):
+        if path.suffix in (".json", ".yaml", ".yml", ".txt", ".md"):
+            return from_json(path.read_text("utf-8-sig").strip())
+    raise JudgeError(
+        f"The judge cannot be shown the provider's {setting}. Make it a JSON, YAML or text file, "
+        "or set 'input_var: prompt' to show the prompt alone."
     )
+
+
+def _held_conversation(chat: Any, fields: Mapping[str, Any]) -> dict[str, Any]:
+    """The provider kept the messages of its run, as promptfoo's simulated user does."""
+    media = Media()
+    turns = read_chat(chat, media)
+    if not (asked := [turn.content or "" for turn in turns if turn.role == "user"]):
+        return {}
+    answer, last = squeezed(read_text(fields["output"], media)), squeezed(turns[-1].content or "")
+    is_transcript = squeezed(asked[0]) in answer and last in answer and len(asked) > 1
+    if not (is_transcript or (turns[-1].role == "assistant" and answer == last)):
+        turns.append(Message("assistant", read_text(fields["output"], media)))
+    if turns[0].role != "system":
+        turns[:0] = [t for t in read_chat(fields.get("messages", ()), media) if t.role == "system"]
+    held = {"input": None, "images": media.images} | whole_conversation(turns)
+    return held | {"steps": held.get("steps") or fields["steps"] or ()}
 
 
 def _retrieved(
@@ -126,6 +166,11 @@ def _retrieved(
             fields["context"] = _context_transform(entry, scope)
         elif names := [n for n in matching(reported, _RETRIEVED) if not is_blank(reported[n])]:
             fields["context"] = reported[names[0]]
+        elif any(reported[name] == [] for name in matching(reported, _RETRIEVED)):
+            # Nothing was retrieved, so the model saw a var's passages only if its prompt has them.
+            seen = squeezed(read_text(as_chat(context.get("prompt")), Media()))
+            given = Case(context=usual(context.get("vars") or {}, "context")).context
+            fields["context"] = [text for text in given if squeezed(text) in seen]
     for field in ("context", "steps"):
         if path := options.get(f"{field}_path"):
             scope = {"output": from_json(whole), "metadata": reported, "raw": response.get("raw")}
@@ -158,42 +203,6 @@ def picked(expression: str, scope: Mapping[str, Any], option: str, advice: str) 
     if value is None:
         raise JudgeError(f"The {option} '{expression}' finds nothing in the provider's response.")
     return value
-
-
-def _with_media(output: Any, response: Mapping[str, Any]) -> Any:
-    """The output with the images, audio and video that the response holds beside it."""
-    text = as_text(output)
-    urls = [_url(image) for image in response.get("images") or ()]
-    if "promptfoo://blob/" in text:
-        text = re.sub(_BLOB, lambda found: _blob(found[1]), text)
-        output = text
-    parts = [{"type": "image_url", "image_url": url} for url in urls if not _is_inline(url, text)]
-    parts += [{"type": kind, "url": kind} for kind in ("audio", "video") if response.get(kind)]
-    return [{"role": "assistant", "content": [text, *parts]}] if parts else output
-
-
-def _is_inline(url: str, text: str) -> bool:
-    return url.startswith("data:") and url in text
-
-
-def _url(image: Any) -> str:
-    fields = image if isinstance(image, Mapping) else {"data": image}
-    if found := re.search(_BLOB, as_text(fields)):
-        return _blob(found[1])
-    data = str(fields.get("data") or fields.get("url"))
-    return data if ":" in data else f"data:{fields.get('mimeType', 'image/png')};base64,{data}"
-
-
-def _blob(name: str) -> str:
-    """promptfoo moves large media out of a response, into a file named by its hash."""
-    home = Path(os.environ.get("PROMPTFOO_CONFIG_DIR") or Path.home() / ".promptfoo")
-    path = home / "blobs" / name[:2] / name[2:4] / name
-    with suppress(OSError, ValueError, KeyError):
-        kind = json.loads(path.with_suffix(".meta.json").read_bytes())["mimeType"]
-        return f"data:{kind};base64,{base64.b64encode(path.read_bytes()).decode()}"
-    raise JudgeError(
-        f"The answer's media file is not at {path}. Run promptfoo with PROMPTFOO_INLINE_MEDIA=true."
-    )
 
 
 def as_logged(value: Any) -> Any:
@@ -245,10 +254,13 @@ def _end_of_thinking(output: str, response: Mapping[str, Any]) -> int:
     if not ((response.get("tokenUsage") or {}).get("completionDetails") or {}).get("reasoning"):
         return 0
     # A server that keeps the line break after <think> keeps those around </think> as well.
-    if output.startswith("Thinking: \n") and (gap := re.search(r"\n{3,}", output)):
-        return gap.end()
-    # Otherwise only a blank line parts the two, and any later one may be inside the answer.
-    return output.find("\n\n") + 2 if "\n\n" in output else 0
+    gaps = list(re.finditer(r"\n{3,}" if output.startswith("Thinking: \n") else r"\n{2,}", output))
+    if len(gaps) > 1 and not output.startswith("Thinking: \n"):
+        raise JudgeError(
+            "promptfoo put the model's reasoning before its answer, and nothing marks where it "
+            "ends. Set 'showThinking: false' in the provider's config."
+        )
+    return gaps[0].end() if gaps else 0
 
 
 def all_asserts(asserts: Any) -> Iterator[Mapping[str, Any]]:

@@ -9,7 +9,14 @@ from judgepack.core.case import Case
 from judgepack.core.errors import JudgeError, JudgepackError
 from judgepack.core.text import as_text, digest, shorten
 from judgepack.files.kept import merged
-from judgepack.files.promptfoo import all_asserts, case_from_call, choose_vars, measurements, picked
+from judgepack.files.promptfoo import (
+    ERROR_MARK,
+    all_asserts,
+    case_from_call,
+    choose_vars,
+    measurements,
+    picked,
+)
 from judgepack.files.promptfoo_options import kind_of, read_options
 from judgepack.files.promptfoo_vars import VarLoader
 from judgepack.files.values import to_name
@@ -60,7 +67,7 @@ def our_components(grading: Mapping[str, Any]) -> Iterator[Mapping[str, Any]]:
     elif components := grading.get("componentResults"):
         for component in components:
             yield from our_components(component)
-    elif kind_of(grading.get("assertion") or {}) or "judgepack error" in str(grading.get("reason")):
+    elif kind_of(grading.get("assertion") or {}) or ERROR_MARK in str(grading.get("reason")):
         yield grading
 
 
@@ -104,8 +111,8 @@ class _Saved:
         options: dict[str, Any] = {}
         try:
             options = read_options(kind, entry.get("config") or {}, variables) if kind else {}
-        except JudgepackError as error:
-            problem = str(error)
+        except JudgepackError as fault:
+            problem = str(fault)
         sources = options.pop("sources", {}) | self._named
         chosen = choose_vars(self._given, sources)
         variables, lost = self._loader.load(self._given, chosen.values())
@@ -126,7 +133,9 @@ class _Saved:
             "test": self._test,
             "providerResponse": response,
         }
-        if kind and self._result.get("traceId"):
+        if output is None and ERROR_MARK in (error := str(self._result.get("error"))):
+            problem = f"promptfoo saved no answer, after this: {shorten(error, 300)} {_RUN_AGAIN}"
+        elif kind and self._result.get("traceId"):
             problem = f"The results do not hold the test's trace. {_RUN_AGAIN}"
         # A var that the user names and the test lacks is a mistake in the command, and is raised.
         case = case_from_call(None, context | {"providerResponse": {}}, self._named)
@@ -136,8 +145,8 @@ class _Saved:
                     str(entry["transform"]), {"output": output}, "transform", _RUN_AGAIN
                 )
             case = case if output is None else case_from_call(output, context, sources, entry)
-        except JudgeError as error:
-            problem = str(error)
+        except JudgeError as fault:
+            problem = str(fault)
         return case.model_copy(update={"cannot_judge": problem}), options if kind else None
 
 

@@ -148,6 +148,8 @@ def _unwrap(document: Any, source: Source) -> list[Any]:
             records = _unwrap(inner, source)
             if all(record is not inner for record in records):
                 return _with_defaults(records, document.get("defaultTest"))
+    if table := keyed.from_columns(document):
+        return table
     return keyed.rows(document) if keyed.holds_rows(document, source) else [document]
 
 

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from judgepack.core.chat import reply_in
+from judgepack.core.chat import is_chat, reply_in
 from judgepack.core.result import Result
 from judgepack.files.conversation import is_prompt, usual
 from judgepack.files.names import CASE, ORIGINS, matching
@@ -91,8 +91,10 @@ def _deepeval_golden(golden: dict[str, Any]) -> dict[str, Any]:
 
 def _logged_call(values: dict[str, Any]) -> dict[str, Any]:
     """A logged call to a chat API, with the request's fields beside the reply."""
+    given = values
     for key in _ENVELOPES:
         if isinstance(request := from_cell(values.get(key)), dict) and _is_request(request):
+            request = _flat_request(request)
             if "system" in request:
                 request = request | {
                     "system_prompt": request["system"],
@@ -109,13 +111,42 @@ def _logged_call(values: dict[str, Any]) -> dict[str, Any]:
         if key in values and reply_in(response := {key: from_cell(values[key])}):
             values = {name: value for name, value in values.items() if name != key}
             values["response"] = response
+    if values is not given or "messages" in values:
+        values = _without_reply(values)
     if "gen_ai.input.messages" in values:
         return {"otel_spans": [{"attributes": values}]}
     return values
 
 
 def _is_request(value: dict[str, Any]) -> bool:
-    return isinstance(usual(value, "messages"), list) or {"model", "input"} <= value.keys()
+    asks = "model" in value and bool(value.keys() & {"input", "contents"})
+    return asks or isinstance(usual(value, "messages"), list)
+
+
+def _flat_request(request: dict[str, Any]) -> dict[str, Any]:
+    """Gemini's SDK keeps the system message and tools under `config`, and takes a bare question."""
+    config = request["config"] if isinstance(request.get("config"), dict) else {}
+    flat = {
+        name: config[name] for name in ("system_instruction", "tools") if name in config
+    } | request
+    if "contents" in flat and not is_chat(flat["contents"]):
+        flat["contents"] = [{"role": "user", "content": flat["contents"]}]
+    if flat.get("previous_response_id"):
+        flat["cannot_judge"] = (
+            "The call goes on from an earlier response, whose turns the log does not hold."
+        )
+    return flat
+
+
+def _without_reply(values: dict[str, Any]) -> dict[str, Any]:
+    """An API's error is no answer."""
+    for key in matching(values, CASE["output"])[:1]:
+        match from_cell(values[key]):
+            case {"error": dict(error)} | {"body": {"error": dict(error)}}:
+                return values | {key: None, "error": error.get("message", error)}
+            case {"promptFeedback": {"blockReason": reason}}:
+                return values | {key: None, "error": f"Blocked: {reason}"}
+    return values
 
 
 def _system_message(values: dict[str, Any]) -> dict[str, Any]:

@@ -10,7 +10,8 @@ from judgepack.core.chat import first, is_chat
 from judgepack.core.text import as_text, from_json
 from judgepack.files.conversation import as_chat, with_opening
 
-Kind = Literal["llm", "tool", "retriever", "span"]
+Kind = Literal["llm", "tool", "retriever", "span", "root"]
+"""The root is the whole run, and no step of it."""
 
 # The attributes of OpenTelemetry's conventions, OpenInference, OpenLLMetry and the Vercel AI SDK.
 _TOOL = ("gen_ai.tool.name", "tool.name", "tool_name", "function.name", "ai.toolCall.name")
@@ -45,6 +46,8 @@ class Span:
 
     @property
     def is_step(self) -> bool:
+        if self.kind == "root":
+            return False
         if self.error or self.kind in ("tool", "span"):
             return True
         return self.kind == "llm" and bool(self.input or self.output)
@@ -67,8 +70,10 @@ def from_otel(spans: Iterable[Mapping[str, Any]]) -> list[Span]:
         own_id = first({**(given.get("context") or {}), **given}, ("spanId", "span_id"))
         is_wrapper = span.kind == "span" and own_id is not None and own_id in parents
         is_hosts = "promptfoo.span.role" in attributes or "promptfoo.provider.id" in attributes
-        is_root = is_wrapper and (not found or (span.input, span.output) == (None, None))
-        if not (is_root or (is_hosts and span.kind != "tool")):
+        is_bare = is_wrapper and (span.input, span.output) == (None, None)
+        if is_wrapper and not found and not is_hosts:
+            found.append(Span("root", span.name, attributes.get("input.value"), span.output))
+        elif not (is_bare or (is_hosts and span.kind != "tool")):
             found.append(span)
     return found
 
@@ -145,12 +150,23 @@ def with_trace(fields: dict[str, Any], spans: Sequence[Span]) -> dict[str, Any]:
         for at, span in enumerate(spans)
         if span.kind == "llm" and span.input
     }
-    if "output" not in fields and calls:
-        fields = fields | {"output": spans[max(calls)].output}
+    root = spans[0] if spans[0].kind == "root" else Span("root", "")
+    if fields.get("input") is None and not fields.get("messages") and root.input is not None:
+        fields = fields | {"input": root.input}
+    if "output" not in fields and root.output is not None:
+        fields = fields | {"output": root.output}
+    elif "output" not in fields and calls:
+        fields = fields | {"output": spans[max(calls)].output} | _doubt(list(calls.values()))
     main = _answering(list(calls.values()), fields.get("output"))
     # Each round of an agent's loop repeats the conversation, and its calls have their own spans.
     rounds = {at for at, call in calls.items() if main and call.input == main.input}
-    steps = [span.step for at, span in enumerate(spans) if at not in rounds and span.is_step]
+    steps = [
+        (
+            replace(span, input=calls[at].input, output=calls[at].output) if at in calls else span
+        ).step
+        for at, span in enumerate(spans)
+        if at not in rounds and span.is_step
+    ]
     records = [fields.get("steps") or (), steps, (main and main.steps) or ()]
     traced: dict[str, Any] = {"steps": max(records, key=_detail)}
     if main:
@@ -158,11 +174,24 @@ def with_trace(fields: dict[str, Any], spans: Sequence[Span]) -> dict[str, Any]:
             traced["input"] = Case(messages=fields["messages"], output=None).question
         traced["messages"] = main.messages or [{"role": "user", "content": main.input}]
         traced["images"] = main.images | dict(fields.get("images") or {})
-    if not fields.get("context"):
-        found = [span.output for span in spans if span.kind == "retriever" and span.output]
+    found = [span.output for span in spans if span.kind == "retriever"]
+    if found and fields.get("context") is None:
         lists = (each if isinstance(each, list) else [each] for each in found)
         traced["context"] = [passage for passages in lists for passage in passages]
     return fields | traced
+
+
+def _doubt(calls: Sequence[Case]) -> dict[str, str]:
+    """A last call that is given an earlier one's reply may improve on it, or only check it."""
+    *earlier, last = calls
+    if not any(
+        c.output and c.output.strip() in last.question for c in earlier if c.input != last.input
+    ):
+        return {}
+    return {
+        "cannot_judge": "Two model calls of the trace could have given the answer. Record it as "
+        "the attribute output.value of the root span."
+    }
 
 
 def _answering(calls: Sequence[Case], output: Any) -> Case | None:

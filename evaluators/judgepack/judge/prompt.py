@@ -226,9 +226,9 @@ class PairwisePrompt(_Prompt):
             else:
                 sections += _sections({name: ours or theirs})
         answers = []
-        for tail, case, shown in [("_a", first, a), ("_b", second, b)]:
+        for tail, shown in [("_a", a), ("_b", b)]:
             answers += _sections({"steps": shown.get("steps", ())}, tail)
-            answers.append((f"answer{tail}", case.output or ""))
+            answers.append((f"answer{tail}", "".join(shown.get("output", ()))))
         fenced, suffix = fence(sections + answers)
         closing = _fill(
             self._texts["pairwise"]["closing"],

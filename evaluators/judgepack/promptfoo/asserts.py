@@ -8,14 +8,16 @@ from judgepack.core.result import Result
 from judgepack.core.text import printable
 from judgepack.files.promptfoo import ERROR_MARK
 from judgepack.promptfoo.call import Call
+from judgepack.promptfoo.thresholds import score_that_fails
 
 Assert = Callable[[Any, Mapping[str, Any]], dict[str, Any]]
 
 
 def _assert(kind: str, summary: str) -> Assert:
     def run(output: Any, context: Mapping[str, Any]) -> dict[str, Any]:
+        call = Call(kind, output, context)
         try:
-            result, kept = Call(kind, output, context).run()
+            result, kept = call.run()
         except JudgepackError as error:
             message = str(error)
         else:
@@ -23,7 +25,10 @@ def _assert(kind: str, summary: str) -> Assert:
                 return _grading(result, kept)
             message = result.explain()
         # On one line, since promptfoo takes the last line of a traceback as its headline.
-        raise JudgeError(ERROR_MARK + " ".join(printable(message).split()))
+        message = ERROR_MARK + " ".join(printable(message).split())
+        if (score := score_that_fails(context.get("test") or {}, call.could_be)) is None:
+            raise JudgeError(message)
+        return {"pass": False, "score": score, "reason": message}
 
     run.__name__, run.__doc__ = kind, summary
     return run

@@ -49,14 +49,14 @@ class Call:
             "vars": list(choose_vars(self._vars, sources).values()),
         }
 
+    def could_be(self, entry: Mapping[str, Any]) -> bool:
+        """promptfoo does not say which of the test's asserts is running."""
+        is_named = str(entry.get("value")).endswith(f":{self._kind}")
+        return is_named and (entry.get("config") or {}) == self._config
+
     def _entry(self) -> Mapping[str, Any]:
-        """This assert as the test has it. promptfoo does not say which of them is running."""
-        alike = [
-            entry
-            for entry in all_asserts(self._test.get("assert"))
-            if str(entry.get("value")).endswith(f":{self._kind}")
-            and (entry.get("config") or {}) == self._config
-        ]
+        """This assert as the test has it."""
+        alike = list(filter(self.could_be, all_asserts(self._test.get("assert"))))
         if len({str(entry.get("contextTransform")) for entry in alike}) > 1:
             raise JudgeError(
                 "Two asserts of this test differ only in their contextTransform, and promptfoo "

@@ -43,9 +43,9 @@ function hold({ child }, how) {
 
 // promptfoo evaluates `contextTransform` only for its own asserts, so it is done here for ours.
 async function withContext(entry, output, context) {
-  const { type, value, config, contextTransform: code } = entry;
+  const { type, value, config, weight, threshold, contextTransform: code } = entry;
   const set = await Promise.all((entry.assert ?? []).map((each) => withContext(each, output, context)));
-  const plain = { type, value, config, assert: set };
+  const plain = { type, value, config, weight, threshold, assert: set };
   if (!code || !String(value).includes(basename(__filename))) return plain;
   plain.contextTransform = String(code);
   try {
@@ -72,7 +72,7 @@ async function ask(name, output, { prompt, vars, test, config, provider, provide
   const settings = Object.entries(provider?.config ?? {}).filter(([key]) => PASSED_ON.test(key));
   const context = {
     prompt, vars, config, providerResponse, trace,
-    test: { assert, metadata: test?.metadata, options: { repeat: test?.options?.repeat } },
+    test: { assert, threshold: test?.threshold, metadata: test?.metadata, options: { repeat: test?.options?.repeat } },
     provider: { config: Object.fromEntries(settings) },
   };
   const self = (worker ??= start());
