@@ -56,7 +56,8 @@ notes:
   context: (The passages that stand in the input or the steps are context too, and are not repeated here.)
   steps: >-
     The numbered steps are what the assistant did before it answered, with what each tool
-    returned. They are part of its work, and what a tool returned counts as context.
+    returned. They are part of its work, and what a tool returned counts as context. The user saw
+    no tool call or result, only what the assistant said.
   conversation: >-
     The answer is the rest of a conversation, in numbered steps. All of the assistant's turns and
     tool calls together are the answer, the user's turns add to the request, and what a tool
