@@ -158,7 +158,7 @@ def test_parallel_calls_get_their_own_results():
 
 
 def test_a_chat_that_goes_on_is_judged_whole_and_a_call_without_a_reply_is_not(save):
-    chat = [turn("顾客", "在吗"), turn("客服", "自己看。"), turn("顾客", "好吧")]
+    chat = [turn("顾客", "在吗"), turn("ＡＧＥＮＴ：", "自己看。"), turn("顾客", "好吧")]
     rows = [{"messages": chat}, {"request": {"messages": chat}, "response": None}]
     whole, unanswered = read_cases(save("a.jsonl", rows))
     assert (whole.input, whole.output) == ("在吗", "[1] assistant: 自己看。\n[2] user: 好吧")
@@ -238,6 +238,7 @@ def test_a_run_says_once_how_it_read_the_columns(save, cli, server):
         ("['One.\\nMore.', \"It's two.\"]", ("One.\nMore.", "It's two.")),
         ("['One.' 'Two.'\n 'Three.']", ("One.", "Two.", "Three.")),
         ("['']", ()),
+        (" ['One.'] ", ("One.",)),
         ("[1] A source.", ("[1] A source.",)),
         ("[1]", ("[1]",)),
     ],

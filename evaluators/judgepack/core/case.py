@@ -28,6 +28,8 @@ NAMES = ("id", "item", "system")
 
 NO_CALLS = "(none)"
 _ACTING = ("assistant", "tool")
+_ENDS = ("input", "output")
+_TEXTS = {*NAMES, *_ENDS, "tools"}
 _STEP_NAMES = ("toolscalled", "toolcalls")
 _THINKING = r"(?s)\s*<(think|thinking)>.*?(?:</\1>\s*|\Z)"
 
@@ -103,8 +105,9 @@ class Case(BaseModel):
     @property
     def is_conversation(self) -> bool:
         """Whether the output is the transcript of the steps, which are then judged as a whole."""
-        steps, output = list(self.steps or ()), self.output or ""
-        return bool(steps) and (output.startswith(numbered(steps)) or self._only_calls)
+        if not self.steps:
+            return False
+        return (self.output or "").startswith(numbered(self.steps)) or self._only_calls
 
     @property
     def _only_calls(self) -> bool:
@@ -114,8 +117,8 @@ class Case(BaseModel):
     def value(self, name: str) -> Any:
         """A field, or else a metadata column in any letter case."""
         field = field_of(name)
-        value = getattr(self, field) if field in (*SHOWN, *NAMES) else None
-        if value is not None or field in ("input", "output"):
+        value = getattr(self, field) if field in SHOWN or field in NAMES else None
+        if value is not None or field in _ENDS:
             return value
         if name in self.metadata:
             return self.metadata[name]
@@ -123,15 +126,17 @@ class Case(BaseModel):
 
     def passages(self, name: str) -> tuple[str, ...]:
         """The non-blank texts that a judge or a reviewer reads for a field or a column."""
+        if name in ("context", "reference"):
+            return self.context if name == "context" else self.reference
         value = self.value(name)
         if name == "input" and self.messages:
             value = transcript(_with_question(self.messages, self.input))
         elif name == "output" and self._only_calls:
             value = numbered(self.steps or ())
-        elif name in ("context", "reference"):
-            return tuple(value)
         elif isinstance(value, tuple) and all(isinstance(step, Message) for step in value):
             value = numbered(value) or NO_CALLS
+        if isinstance(value, str):
+            return (value,) if value.strip() else ()
         return _passages([value], Media())
 
     def require(self, names: Iterable[str], needed_by: str) -> None:
@@ -198,7 +203,7 @@ def _answer(turns: Sequence[Message]) -> dict[str, Any]:
         for turn in turns
     ]
     acted = any(
-        t.role == "tool" or (t.role == "assistant" and _passages([t.content])) for t in turns
+        t.role == "tool" or (t.role == "assistant" and (t.content or "").strip()) for t in turns
     )
     return {"steps": turns, "output": numbered(turns) if acted else ""}
 
@@ -240,14 +245,17 @@ def _text(value: Any, media: Media) -> str | None:
     return None if missing else read_text(value, media)
 
 
-def _passages(value: Any, media: Media | None = None) -> tuple[str, ...]:
+def _passages(value: Any, media: Media) -> tuple[str, ...]:
     several = isinstance(value, list | tuple) and not is_chat(value)
-    media = media or Media()
     texts = (
-        _text([part] if is_parts([part]) else part, media)
+        media.text(part) if isinstance(part, str) else _passage(part, media)
         for part in (value if several else [value])
     )
     return tuple(text for text in texts if text and not text.isspace())
+
+
+def _passage(part: Any, media: Media) -> str | None:
+    return _text([part] if is_parts([part]) else part, media)
 
 
 def _normalised(given: Mapping[str, Any]) -> dict[str, Any]:
@@ -257,9 +265,11 @@ def _normalised(given: Mapping[str, Any]) -> dict[str, Any]:
     for name in fields.keys() & {"steps", "expected_tools"}:
         if fields[name] is not None:
             fields[name] = [] if fields[name] == NO_CALLS else read_steps(fields[name], media)
-    _read_conversation(fields, media)
-    for name in fields.keys() & {*NAMES, "input", "tools", "output"}:
-        fields[name] = _text(fields[name], media)
+    if "messages" in fields or not all(isinstance(fields.get(n), str | None) for n in _ENDS):
+        _read_conversation(fields, media)
+    for name in fields.keys() & _TEXTS:
+        if fields[name] is not None:
+            fields[name] = _text(fields[name], media)
     for name in fields.keys() & {"context", "reference"}:
         fields[name] = _passages(fields[name], media)
     if not isinstance(images, Mapping):
@@ -323,7 +333,7 @@ def _attach(urls: Iterable[Any], fields: dict[str, Any], media: Media) -> None:
     marks = (media.text(url) if ";base64," in url else media.mark("image", url) for url in urls)
     if not (added := "\n".join(mark for mark in marks if mark not in placed)):
         return
-    messages, asked = list(fields["messages"]), fields.get("input")
+    messages, asked = list(fields.get("messages", ())), fields.get("input")
     if messages and transcript(messages) == asked:
         fields["messages"] = [*messages, Message("user", added)]
         fields["input"] = transcript(fields["messages"])

@@ -10,7 +10,7 @@ from typing import Any
 
 from judgepack.core.media import Media, has_media
 from judgepack.core.message import Message, from_numbered, transcript
-from judgepack.core.text import from_json
+from judgepack.core.text import fold, from_json
 
 _ROLES = {
     "system": "system developer 系统",
@@ -35,6 +35,11 @@ _MEDIA_TYPE = ("media_type", "mime_type", "mimeType", "mediaType")
 def first(fields: Mapping[str, Any], names: Sequence[str]) -> Any:
     """The value under the first of these names that has one."""
     return next((fields[name] for name in names if fields.get(name) is not None), None)
+
+
+def role_of(name: str) -> str:
+    """Our word for who spoke, or else the name as it is."""
+    return ROLES.get(name) or ROLES.get(fold(name).rstrip(".:。"), name)
 
 
 def is_chat(value: Any) -> bool:
@@ -87,7 +92,8 @@ def read_steps(value: Any, media: Media) -> list[Message]:
 
 def calls_in(output: str, media: Media) -> list[Message]:
     """The tool calls of an answer that is nothing but their JSON, as a host gives it."""
-    parsed = from_json(output)
+    if isinstance(parsed := from_json(output), str):
+        return []
     calls = parsed if isinstance(parsed, list) else [parsed]
     if not all(isinstance(call, Mapping) and _is_call(call) for call in calls):
         return []
@@ -167,7 +173,7 @@ class _Reader:
             self._part(item)
             return
         given = str(first(item, ("role", "from", "type"))).strip()
-        role, body = ROLES.get(given.lower(), given), first(item, _BODY)
+        role, body = role_of(given), first(item, _BODY)
         if role == "function_call" and isinstance(call := from_json(body), Mapping):
             self.call(call)
         elif role in ("llm", "span") or (role == "tool" and "arguments" in item):

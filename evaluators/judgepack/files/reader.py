@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from judgepack.core.case import NO_CALLS, Case, whole_conversation
-from judgepack.core.chat import ROLES, first, is_chat, read_chat, reply_in
+from judgepack.core.chat import first, is_chat, read_chat, reply_in, role_of
 from judgepack.core.media import Media
 from judgepack.core.text import from_json
 from judgepack.files import deepeval, names, shapes
@@ -58,6 +58,7 @@ class CaseReader:
         self._origins: dict[str, str] = {}
         """The file's own names for the columns that reshaping a row made."""
         self._source = source
+        self._from_sheet = Row({}, source.path, 0).from_sheet
         self._loader = VarLoader(source.path)
 
     def cases(self, row: Row) -> list[Case]:
@@ -67,7 +68,7 @@ class CaseReader:
                 return [self._deepeval_result(row)]
             values = dict(self.columns.rename(shapes.plain(row, self._loader), row))
             self._origins |= values.pop(ORIGINS, {})
-            if row.from_sheet and _is_summary(values):
+            if self._from_sheet and _is_summary(values):
                 raise ValueError(
                     "no question and no answer. If it holds totals or notes, remove it."
                 )
@@ -109,10 +110,10 @@ class CaseReader:
         return [each.model_copy(update={"metadata": each.metadata | preference}) for each in cases]
 
     def _case(self, values: dict[str, Any], row: Row) -> Case:
-        mapped = self._source.columns
+        mapped, from_sheet = self._source.columns, self._from_sheet
         fields: dict[str, Any] = {k: to_name(values.pop(k, None)) for k in ("id", "item", "system")}
         for name in values.keys() & {"input", "context", "reference"}:
-            fields[name] = _texts(values.pop(name), name, row.from_sheet)
+            fields[name] = _texts(values.pop(name), name, from_sheet)
         if "output" in values:
             output = values.pop("output")
             fields["output"] = output if shapes.is_scored(row.values) else _reply(output)
@@ -140,7 +141,7 @@ class CaseReader:
         _join_conversation(fields, is_whole or "expected_outcome" in fields["metadata"])
         case = Case.model_validate(with_trace(fields, from_otel(spans)) if spans else fields)
         if case.images:
-            ours = isinstance(fields.get("images"), dict) and row.from_sheet
+            ours = isinstance(fields.get("images"), dict) and from_sheet
             case = with_files_read(case, row.path.parent, ours=ours)
         return case
 
@@ -182,10 +183,10 @@ def _texts(value: Any, field: str, from_sheet: bool) -> Any:
 
 def _reply(output: Any) -> Any:
     """The messages of a logged response, also where the log holds it as text."""
-    if not isinstance(output, str) or not (reply := reply_in(from_cell(output))):
+    if (parsed := from_cell(output)) is output or not (reply := reply_in(parsed)):
         return output
     # A dialogue that the model was asked to write opens with the user, and is the answer itself.
-    speaker = ROLES.get(str(first(reply[0], ("role", "from"))), "assistant")
+    speaker = role_of(str(first(reply[0], ("role", "from")) or "assistant"))
     return reply if speaker == "assistant" else output
 
 
@@ -198,7 +199,7 @@ def _join_conversation(fields: dict[str, Any], is_whole: bool) -> None:
     if chat is None and asked is not None and is_chat(asked):
         chat, asked = asked, None
         # Only a closing reply can make the input a log that holds its answer.
-        if ROLES.get(str(first(chat[-1], ("role", "from")))) != "assistant":
+        if role_of(str(first(chat[-1], ("role", "from")))) != "assistant":
             fields.setdefault("output", None)
     elif chat is None and is_chat(logged := from_cell(fields["metadata"].get("messages"))):
         chat = logged if Case(input=logged).input == asked else None

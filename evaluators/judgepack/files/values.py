@@ -74,11 +74,13 @@ class Roster:
 
 def from_cell(value: Any) -> Any:
     """The list or object in a cell, as JSON or as pandas writes it. Other values stay."""
-    if not isinstance(parsed := from_json(value), str) or not value.startswith(("[", "{")):
+    if not (isinstance(value, str) and value.lstrip().startswith(("[", "{"))):
+        return value
+    if not isinstance(parsed := from_json(value), str):
         return parsed
     # A NumPy array has no commas, and Python would join its strings into one.
     spaced = rf"({_STRING}|\}})(\s+(?=['\"{{]))?"
-    source = re.sub(spaced, lambda found: found[1] + "," * bool(found[2]), value)
+    source = re.sub(spaced, lambda found: found[1] + "," * bool(found[2]), value.strip())
     with suppress(ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
         if isinstance(parsed := ast.literal_eval(source), list | dict):
             return parsed
