@@ -53,6 +53,22 @@ def test_shuffled_options_are_compared_by_their_text(shuffled, answer, same):
     assert plainly_same(case, Case(input=shuffled, output=answer)) is same
 
 
+@pytest.mark.parametrize(
+    ("options", "same"),
+    [("A) It rises B) It falls", True), ("A) It drops B) It climbs", None)],
+)
+def test_a_letter_is_trusted_only_if_its_option_cannot_have_moved(options, same):
+    case = Case(input="And the price? A) It goes up B) It falls", output="A")
+    assert plainly_same(case, Case(input=f"What of the price? {options}", output="A")) is same
+
+
+def test_the_judge_is_shown_the_text_of_a_reworded_option(server):
+    case = Case(input="And the price? A) It goes up B) It falls", output="A")
+    other = Case(input="What of the price? A) It drops B) It climbs", output="A")
+    same_answer(Judge.from_config(), case, [other])
+    assert server.requests[0].section("reference") == "it drops"
+
+
 texts = st.lists(st.sampled_from([*"AB().:,\n 是不", "yes", "no", "answer"]), max_size=6).map(
     "".join
 )

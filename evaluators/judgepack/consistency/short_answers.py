@@ -47,6 +47,12 @@ def _chosen(answer: str, options: dict[str, str]) -> str | None:
     return next((letter for letter, text in options.items() if text == _bare(answer)), None)
 
 
+def spelled_out(case: Case) -> str:
+    """The text of the option that the answer chose, or else the answer."""
+    options = _options(case.input)
+    return options.get(_chosen(_tidy(case.output), options) or "") or case.output or ""
+
+
 def plainly_same(one: Case, other: Case) -> bool | None:
     """None where it takes a judge to tell. An empty answer says nothing, so it matches none."""
     ours, theirs = _tidy(one.output), _tidy(other.output)
@@ -59,7 +65,9 @@ def plainly_same(one: Case, other: Case) -> bool | None:
         picked = our_options.get(our_letter), their_options.get(their_letter)
         if picked[0] in their_options.values() or picked[1] in our_options.values():
             return picked[0] == picked[1]
-        return our_letter == their_letter
+        # Reworded options may have been shuffled too, unless all the others stayed as they were.
+        changed = {k for k in our_options if our_options[k] != their_options.get(k)}
+        return None if all(picked) and len(changed) > 1 else our_letter == their_letter
     if _bare(ours) == _bare(theirs):
         return True
     our_word, their_word = _yes_no.fullmatch(ours), _yes_no.fullmatch(theirs)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from judgepack.consistency.probes import sameness_rubric
-from judgepack.consistency.short_answers import plainly_same
+from judgepack.consistency.short_answers import plainly_same, spelled_out
 from judgepack.core.case import Case
 from judgepack.core.chat import is_chat
 from judgepack.core.config import Config
@@ -99,10 +99,11 @@ def sameness_asks(judge: Judge, case: Case, other: Case) -> Iterator[Ask]:
 
 
 def _side_by_side(case: Case, other: Case) -> Case:
+    # The judge sees one question, so the other's letter would point at the wrong list.
     return Case(
         id=case.id,
         input=case.input,
         output=case.output,
-        reference=(other.output or "",),
+        reference=(spelled_out(other),),
         images=case.images | other.images,
     )
