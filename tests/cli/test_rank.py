@@ -1,3 +1,4 @@
+from itertools import cycle
 from pathlib import Path
 
 import pytest
@@ -69,9 +70,47 @@ def test_errors_and_missing_answers_are_shown_and_exit_3(cli, server, write):
     rows = [case.model_dump(exclude_defaults=True) for case in answers(20, a=2, b=1)]
     run = cli("rank", write("cases.jsonl", rows[:-1]))
     assert run.code == 3
-    assert "Unanswered items: b 1" in run.text
-    assert "Judge errors cost 2 of 38 verdicts" in run.text
-    assert "a is the best of 2, on 18 items. Some answers or verdicts are missing" in run.text
+    assert "Judge errors cost 2 of 40 verdicts" in run.text
+    assert "best of 2, on 19 items. Counted as a loss for no answer: b on 1 item." in run.text
+
+
+@pytest.mark.parametrize("file", ["verdicts.jsonl", "verdicts.csv", "verdicts.xlsx"])
+@pytest.mark.parametrize("mode", [[], ["--adaptive"]])
+def test_forfeits_are_read_back(cli, server, write, file, mode):
+    write(
+        "judgepack.yaml",
+        "rubric: {extends: default, checks: {forbidden_keywords: {words: [oops]}}}",
+    )
+    rows = [case.to_json() for case in answers(40, flaky=5, steady=4)]
+    for row, output in zip(rows[8::2], cycle([None, "oops all=5"])):
+        row["output"] = output
+    live = cli("rank", write("cases.jsonl", rows), *mode, "--out", file, "--json").json
+    recorded = cli("rank", "--verdicts", file, "--json").json
+    assert (live["winner"], recorded["winner"]) == ("steady", "steady")
+    assert recorded["ranking"] == live["ranking"]
+    assert min(recorded["missing"], recorded["failed_checks"]) > 0
+    assert "for a failed gate check: flaky on" in cli("rank", "--verdicts", file).text
+
+
+@pytest.mark.parametrize(("judged", "first_wins"), [(10, 1), (0, None)])
+def test_an_audit_of_written_verdicts_reads_only_the_judges(cli, server, write, judged, first_wins):
+    server.script = lambda asked: winner("A")
+    rows = [case.to_json() for case in answers(40, a=1, b=2)]
+    for at, output in zip(range(2 * judged, 80, 2), cycle([None, "", "b all=2"])):
+        rows[at]["output"] = output
+    cli("rank", write("cases.jsonl", rows), "--out", "v.jsonl")
+    found = cli("audit", "--verdicts", "v.jsonl", "--json").json
+    assert (found["verdicts"], found["settled"]) == (2 * judged, 80 - 2 * judged)
+    assert found["first_win_rate"]["value"] == first_wins
+    assert not found["order_agreement"]["value"]
+    assert "that needed no judge" in cli("audit", "--verdicts", "v.jsonl").text
+
+
+def test_an_unknown_fault_is_refused(cli, write):
+    rows = [row | {"first_fault": "late"} for row in verdicts("first")]
+    run = cli("rank", "--verdicts", write("v.jsonl", rows))
+    assert run.code == 2
+    assert "Write missing or failed_check" in run.err
 
 
 def test_a_bad_key_exits_3_without_trying_every_pair(cli, server, cases):

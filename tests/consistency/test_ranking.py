@@ -181,6 +181,27 @@ def test_a_lead_that_comes_from_being_shown_first_is_no_win():
     assert (ranking.winner, ranking.objection) == (None, "position")
 
 
+@pytest.mark.parametrize(
+    ("fields", "winner"),
+    [({"judge": "gpt"}, None), ({"judge": "human:1"}, "a"), ({"order_known": False}, "a")],
+)
+@pytest.mark.parametrize("row", [("a", "b", "first"), ("b", "a", "second")])
+def test_a_model_that_saw_one_order_only_names_no_winner(row, fields, winner):
+    ranking = rank_verdicts(Verdict(f"q{n}", *row, **fields) for n in range(50))
+    assert (ranking.winner, ranking.objection) == (winner, None if winner else "position")
+
+
+@pytest.mark.parametrize(("lost", "winner"), [(75, None), (53, "a")])
+def test_a_leader_that_a_rival_clearly_beats_is_no_winner(lost, winner):
+    verdicts = beats("b", "a", range(lost)) + beats("a", "b", range(lost, 100))
+    for other in "cde":
+        verdicts += beats("a", other, range(95)) + beats(other, "a", range(95, 100))
+        verdicts += beats("b", other, range(40)) + beats(other, "b", range(40, 100))
+    ranking = rank_verdicts(verdicts)
+    assert ranking.standings[0].name == "a"
+    assert (ranking.winner, ranking.objection) == (winner, None if winner else "head_to_head")
+
+
 @pytest.mark.parametrize("taste", [4, 1e6])
 def test_length_control_takes_away_a_lead_that_length_bought(taste):
     rng = np.random.default_rng(0)
@@ -189,7 +210,8 @@ def test_length_control_takes_away_a_lead_that_length_bought(taste):
         long, short = int(rng.lognormal(6.4, 0.5)), int(rng.lognormal(6, 0.5))
         won = rng.logistic() < taste * (long - short) / (long + short)
         winner = "first" if won else "second"
-        verdicts.append(Verdict(f"q{n}", "wordy", "terse", winner, "", "", long, short))
+        row = Verdict(f"q{n}", "wordy", "terse", winner, "", "", long, short)
+        verdicts.append(row.swapped() if n % 2 else row)
     assert rank_verdicts(verdicts).winner == "wordy"
     controlled = rank_verdicts(verdicts, length_controlled=True)
     assert controlled.winner is None
@@ -199,7 +221,7 @@ def test_length_control_takes_away_a_lead_that_length_bought(taste):
 def test_length_control_keeps_a_real_lead():
     lengths = np.random.default_rng(0).integers(50, 500, (100, 2)).tolist()
     verdicts = [
-        Verdict(f"q{n}", "a", "b", "first" if n % 5 else "second", "", "", *pair)
+        Verdict(f"q{n}", "a", "b", "first" if n % 5 else "second", "", "", *pair, False)
         for n, pair in enumerate(lengths)
     ]
     assert rank_verdicts(verdicts, length_controlled=True).winner == "a"
@@ -207,7 +229,9 @@ def test_length_control_keeps_a_real_lead():
 
 def test_length_control_names_no_winner_where_length_and_system_are_the_same_thing():
     winners = ["first"] * 4 + ["second"]
-    verdicts = [Verdict(f"q{n}", "a", "b", winners[n % 5], "", "", 900, 100) for n in range(500)]
+    verdicts = [
+        Verdict(f"q{n}", "a", "b", winners[n % 5], "", "", 900, 100, False) for n in range(500)
+    ]
     assert rank_verdicts(verdicts, length_controlled=True).winner is None
 
 

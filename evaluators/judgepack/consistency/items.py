@@ -1,8 +1,9 @@
 """Sort cases into the questions they answer, and into pairs of systems to compare."""
 
-from collections import Counter
+import re
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import NamedTuple
 
@@ -10,6 +11,11 @@ from judgepack.core.case import Case
 from judgepack.core.errors import InputError
 from judgepack.core.text import digest, shorten
 from judgepack.core.verdict import Verdict, Winner
+
+_ASSISTANTS_LINES = re.compile(
+    r"(?ims)^\s*(?:assistant|ai|bot|agent|gpt|model|助手|客服|机器人)\s*[:：].*?"
+    r"(?=^\s*(?:user|human|customer|用户|客户|顾客)\s*[:：]|\Z)"
+)
 
 
 class Pair(NamedTuple):
@@ -34,11 +40,40 @@ class Lineup:
     """Items and systems are sorted by name, so that the order of cases decides nothing."""
 
     systems: list[str]
-    """Those that gave at least one answer."""
+    """Those that gave at least one answer, even if it was lost on the way here."""
     answers: dict[str, dict[str, list[Case]]]
     """Item to system to its answers. There are several where a test was repeated."""
-    missing: dict[str, int]
-    """For each system that left items unanswered, how many."""
+    unanswered: dict[str, dict[str, list[Case]]]
+    """The same for the cases that have no `output`."""
+
+    @property
+    def silent(self) -> list[str]:
+        """The systems that gave no answer at all."""
+        entered = {system for given in self.unanswered.values() for system in given}
+        return sorted(entered.difference(self.systems))
+
+    def with_unanswered(self) -> "Lineup":
+        """The lineup in which a case with no `output` plays too."""
+        answers = {
+            item: {
+                system: cases
+                for system in self.systems
+                if (cases := given.get(system, []) + self.unanswered[item].get(system, []))
+            }
+            for item, given in self.answers.items()
+        }
+        return replace(self, answers=answers, unanswered={item: {} for item in answers})
+
+    def with_absent(self) -> "Lineup":
+        """The lineup in which a system that has no case for an item plays it with no answer.
+
+        Where no system has most of the items, as in an arena, each was only asked its own.
+        """
+        entries = Counter(system for given in self.answers.values() for system in given)
+        if 2 * max(entries.values()) <= len(self.answers):
+            return self
+        absent = {system: [Case(system=system)] for system in self.systems}
+        return replace(self, answers={item: absent | given for item, given in self.answers.items()})
 
     def pairs(self) -> Iterator[Pair]:
         """The round robin, in one order."""
@@ -66,26 +101,26 @@ def line_up(cases: Iterable[Case]) -> Lineup:
         else:
             continue
         raise InputError(f"Case {case.id or number} {problem}.")
-    systems = sorted({str(case.system) for case in cases if case.output is not None})
+    systems = sorted({str(c.system) for c in cases if c.output is not None or c.cannot_judge})
     if len(systems) < 2:
         found = f"only '{systems[0]}'" if systems else "none"
         raise InputError(f"Comparing takes answers from two systems or more; there is {found}.")
 
-    answers: dict[str, dict[str, list[Case]]] = {}
-    for item, case in zip(item_names(cases), cases, strict=True):
-        given = answers.setdefault(item, {})
-        if case.output is not None:
-            given.setdefault(str(case.system), []).append(case)
-    answered = Counter(system for given in answers.values() for system in given)
-    entered = sorted({str(case.system) for case in cases})
-    missing = {name: count for name in entered if (count := len(answers) - answered[name])}
-    return Lineup(systems, dict(sorted(answers.items())), missing)
+    items = list(item_names(cases))
+    lineup = Lineup(systems, {item: {} for item in sorted(items)}, {item: {} for item in items})
+    for item, case in zip(items, cases, strict=True):
+        given = lineup.unanswered if case.output is None else lineup.answers
+        given[item].setdefault(str(case.system), []).append(case)
+    return lineup
 
 
 def item_names(cases: list[Case]) -> Iterator[str]:
     # Systems may each have their own prompt and context for one question. But where one system has
     # the same question in several, the question is an instruction, and the rest tells them apart.
-    settings = [(case.question, (*case.context, *_around(case))) for case in cases]
+    settings = [
+        (question, (*case.context, *_around(case)))
+        for case, question in zip(cases, _questions(cases), strict=True)
+    ]
     seen: dict[tuple[str | None, str], tuple[str, ...]] = {}
     instructions = {
         question
@@ -95,6 +130,39 @@ def item_names(cases: list[Case]) -> Iterator[str]:
     for case, (question, rest) in zip(cases, settings, strict=True):
         name = digest([question, rest if question in instructions else ()], 10)
         yield case.item or f"{shorten(question, 40)} #{name}"
+
+
+def _questions(cases: list[Case]) -> Iterator[str]:
+    """Each question after the user's earlier turns, since "Yes" alone could answer anything."""
+    earlier = [_earlier_turns(case) for case in cases]
+    by_system: dict[str | None, dict[str, set[str]]] = defaultdict(dict)
+    for case, turns in zip(cases, earlier, strict=True):
+        by_system[case.system].setdefault(case.question, set(turns)).intersection_update(turns)
+    # Turns that a system has before every question are the examples in its template.
+    examples = {
+        turn
+        for questions in by_system.values()
+        if len(questions) > 1
+        for turn in set.intersection(*questions.values())
+    }
+    for case, turns in zip(cases, earlier, strict=True):
+        yield "\n".join([*(turn for turn in turns if turn not in examples), case.question])
+
+
+def _earlier_turns(case: Case) -> list[str]:
+    """What the user said and got a reply to, where the case's question leaves that out."""
+    turns: list[str] = []
+    open_turns: list[str] = []
+    in_question = case.user_turns
+    for message in case.messages[:-1]:
+        text = message.content or ""
+        if message.role == "history":
+            turns.append(_ASSISTANTS_LINES.sub("", text).strip())
+        elif message.role == "user" and text not in in_question:
+            open_turns.append(text)
+        elif message.role == "assistant":
+            turns, open_turns = turns + open_turns, []
+    return turns
 
 
 def _around(case: Case) -> list[str]:

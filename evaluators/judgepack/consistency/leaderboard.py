@@ -12,7 +12,7 @@ from judgepack.core.verdict import Verdict
 FEW_COMPARISONS = 10
 
 Stop = Literal["decided", "items", "budget"]
-Objection = Literal["errors", "position"]
+Objection = Literal["errors", "position", "head_to_head"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,7 +67,9 @@ class Ranking:
     stop: Stop | None = None
     """Why an adaptive run ended. None for any other run."""
     missing: Mapping[str, int] = field(default_factory=dict)
-    """For each system that left items unanswered, how many."""
+    """For each system with an absent or empty answer, on how many of the items played."""
+    failed_checks: Mapping[str, int] = field(default_factory=dict)
+    """The same for answers that failed a gate check."""
     error_messages: Mapping[str, int] = field(default_factory=dict)
     usage: Usage = field(default_factory=Usage)
     signature: str | None = None
@@ -99,6 +101,7 @@ class Ranking:
                 | {
                     "unevenly_placed": standing.unevenly_placed,
                     "missing": self.missing.get(standing.name, 0),
+                    "failed_checks": self.failed_checks.get(standing.name, 0),
                 }
                 for standing in self.standings
             ],
@@ -112,6 +115,7 @@ class Ranking:
             "verdicts": len(self.verdicts),
             "errors": self.errors,
             "missing": sum(self.missing.values()),
+            "failed_checks": sum(self.failed_checks.values()),
             "length_controlled": self.length_controlled,
             "stop": self.stop,
             "usage": self.usage.to_json(),

@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from judgepack.consistency.leaderboard import Gap, Objection, Ranking, Standing, Stop
-from judgepack.consistency.recorded import as_games, length_edge, of_judge
+from judgepack.consistency.recorded import as_games, items_with, length_edge, of_judge
 from judgepack.core.errors import InputError
 from judgepack.core.estimate import Estimate
 from judgepack.core.verdict import Verdict
@@ -65,6 +65,8 @@ def rank_verdicts(
         verdicts=rows,
         length_controlled=length_controlled,
         stop=stop,
+        missing=items_with("missing", rows),
+        failed_checks=items_with("failed_check", rows),
     )
     if ranking.winner is None:
         return ranking
@@ -142,10 +144,25 @@ def _objection(ranking: Ranking, asked: Games, games: Games, order: Ints) -> Obj
         strengths = fit_strengths(replace(asked, score=worst).where(worst >= 0)).strengths
         if strengths[leader] <= np.delete(strengths, leader).max() + 1e-9:
             return "errors"
-    # Only a pair that was seen in both orders can show what position is worth.
-    uneven = any(standing.unevenly_placed for standing in ranking.standings)
-    if uneven and not ranking.stop and (games.table() * games.table().T).any():
-        placed = replace(games, edges=(*games.edges, np.ones(len(games.score))))
-        if not clustered_uncertainty(placed, fit_strengths(placed)).is_best(leader):
-            return "position"
+    if ranking.stop:  # Its orders were drawn by lot, and its winner beat each rival.
+        return None
+    if any(standing.unevenly_placed for standing in ranking.standings):
+        # Without a pair seen in both orders, position could explain any lead. A model can favour
+        # one position that strongly, but people's votes are then taken as they are.
+        measurable = (games.table() * games.table().T).any()
+        if measurable or not ranking.verdicts[0].by_human:
+            placed = replace(games, edges=(*games.edges, np.ones(len(games.score))))
+            if not _is_best(placed, leader):
+                return "position"
+    for rival in np.flatnonzero(games.wins[:, leader] > games.wins[leader]):
+        # One strength for each system hides a circle of wins.
+        both = [leader, rival]
+        met = games.where(np.isin(games.first, both) & np.isin(games.second, both))
+        first, second = ((side == rival).astype(np.int64) for side in (met.first, met.second))
+        if _is_best(replace(met, systems=2, first=first, second=second), 1):
+            return "head_to_head"
     return None
+
+
+def _is_best(games: Games, system: int) -> bool:
+    return clustered_uncertainty(games, fit_strengths(games)).is_best(system)

@@ -7,7 +7,7 @@ from operator import attrgetter
 import numpy as np
 
 from judgepack.core.errors import InputError, suggest
-from judgepack.core.verdict import Verdict
+from judgepack.core.verdict import Fault, Verdict
 from judgepack.stats.games import Floats, Games, Ints
 
 MAX_SYSTEMS = 1000
@@ -71,7 +71,10 @@ def as_games(verdicts: Sequence[Verdict], expected: Iterable[str] = ()) -> tuple
 
 
 def length_edge(verdicts: Sequence[Verdict]) -> Floats:
-    """How much longer the first answer is, as a share of both lengths: from -1 to 1."""
+    """How much longer the first answer is, as a share of both lengths: from -1 to 1.
+
+    It is 0 where no judge was asked, or a missing answer would be excused as a short one.
+    """
     verdicts = _evenly_placed(verdicts)
     first = np.array([row.first_length for row in verdicts], float)
     second = np.array([row.second_length for row in verdicts], float)
@@ -80,8 +83,21 @@ def length_edge(verdicts: Sequence[Verdict]) -> Floats:
             f"Controlling for length needs 'first_length' and 'second_length', which "
             f"{len(unknown):,} verdicts lack, the first on item '{verdicts[unknown[0]].item}'."
         )
-    edge: Floats = (first - second) / np.maximum(first + second, 1)
+    asked = np.fromiter(map(attrgetter("judge_asked"), verdicts), bool)
+    edge: Floats = asked * (first - second) / np.maximum(first + second, 1)
     return edge
+
+
+def items_with(fault: Fault, verdicts: Iterable[Verdict]) -> dict[str, int]:
+    """For each system that has the fault, on how many items."""
+    found = {
+        (system, row.item)
+        for row in verdicts
+        if not row.judge_asked
+        for system, its_fault in ((row.first, row.first_fault), (row.second, row.second_fault))
+        if its_fault == fault
+    }
+    return dict(Counter(sorted(system for system, _ in found)))
 
 
 def _evenly_placed(verdicts: Sequence[Verdict]) -> Sequence[Verdict]:

@@ -3,15 +3,16 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import accumulate, islice, product
+from itertools import accumulate, islice
 
 from judgepack.consistency.adaptive import Question, Race
+from judgepack.consistency.forfeits import Forfeits
 from judgepack.consistency.items import Lineup, Pair, line_up
 from judgepack.consistency.leaderboard import Ranking
 from judgepack.consistency.ranking import rank_verdicts, require_connected
 from judgepack.consistency.recorded import as_games
 from judgepack.core.case import Case
-from judgepack.core.comparison import Choice
+from judgepack.core.comparison import Choice, Comparison
 from judgepack.core.errors import InputError, JudgeError
 from judgepack.core.result import Usage
 from judgepack.core.verdict import Verdict
@@ -35,13 +36,14 @@ def rank_cases(
 ) -> Ranking:
     """Compare every two systems on every item, in both orders.
 
+    An answer that is missing or fails a gate check loses, and the judge is not asked about it.
     `adaptive` asks one random order instead, and stops once the best system is known or `budget`
     requests are spent. Raises JudgeError if the judge failed too often to leave a ranking.
     """
     if adaptive and length_controlled:
         raise InputError("An adaptive run cannot control for length. Choose one or the other.")
-    lineup = _checked_lineup(cases, adaptive, budget)
-    run = _Run(judge)
+    lineup, silent = _checked_lineup(cases, adaptive, budget)
+    run = _Run(judge, Forfeits(judge), Forfeits(judge, costly=False))
     race = Race(lineup, seed, judge.config.pairwise.wordings) if adaptive else None
     if race:
         work = progress(run.race(race, len(lineup.systems), budget), None)
@@ -61,12 +63,14 @@ def rank_cases(
             f"rank every system. {run.errors.most_common(1)[0][0]}"
         ) from None
     stop = race.stop if race else None
+    ranking = rank_verdicts(run.verdicts, length_controlled=length_controlled, stop=stop)
+    run.usage.add(run.forfeits.usage)
     return replace(
-        rank_verdicts(run.verdicts, length_controlled=length_controlled, stop=stop),
-        missing=lineup.missing,
+        ranking,
+        missing={**ranking.missing, **dict.fromkeys(silent, len(lineup.answers))},
         error_messages=dict(run.errors.most_common()),
         usage=run.usage,
-        signature=max(sorted(run.signatures), key=len),
+        signature=max(sorted(run.signatures), key=len, default=judge.scorer.sign("")),
     )
 
 
@@ -76,30 +80,44 @@ def plan_ranking(
     """What `rank_cases` would cost, or for an adaptive run the most that it could."""
     if not adaptive:
         return judge.plan(round_robin_asks(judge, cases, budget))
-    pairs, wording = _checked_lineup(cases, adaptive, budget).pairs(), judge.wordings[0]
-    return judge.plan(islice((ask for p in pairs for ask in _asks(judge, p, wording)), budget))
+    lineup, _ = _checked_lineup(cases, adaptive, budget)
+    forfeits, wording = Forfeits(judge, costly=False), judge.wordings[0]
+    asks = (ask for pair in lineup.pairs() for ask in _asks(forfeits, pair, wording))
+    return judge.plan(islice(asks, budget))
 
 
 def round_robin_asks(
     judge: Judge, cases: Iterable[Case], budget: int | None = None
 ) -> Iterator[Ask]:
-    for pair in _checked_lineup(cases, False, budget).pairs():
-        for order, wording in product((pair, pair.swapped()), judge.config.pairwise.wordings):
-            yield from _asks(judge, order, wording)
+    lineup, _ = _checked_lineup(cases, False, budget)
+    forfeits = Forfeits(judge, costly=False)
+    for pair in lineup.pairs():
+        for question in _every_way(judge, pair):
+            yield from _asks(forfeits, *question)
 
 
-def _checked_lineup(cases: Iterable[Case], adaptive: bool, budget: int | None) -> Lineup:
-    """Refuse what cannot be ranked before anything is paid for."""
+def _checked_lineup(
+    cases: Iterable[Case], adaptive: bool, budget: int | None
+) -> tuple[Lineup, list[str]]:
+    """Who plays, and who gave no answer at all. Refuses what cannot be ranked, before any cost."""
     if budget is not None and not adaptive:
         raise InputError("A budget needs --adaptive. To see a round robin's cost, use --dry-run.")
-    lineup = line_up(cases)
+    given = line_up(cases)
+    lineup = given.with_unanswered()
     fixtures = [pair.verdict("tie", "") for pair in lineup.pairs()]
     require_connected(*as_games(fixtures, lineup.systems))
-    return lineup
+    return lineup.with_absent(), given.silent
 
 
-def _asks(judge: Judge, pair: Pair, wording: str) -> Iterator[Ask]:
-    return judge.pairwise.asks(pair.first, pair.second, wording)
+def _every_way(judge: Judge, pair: Pair) -> Iterator[Question]:
+    for wording in judge.config.pairwise.wordings:
+        yield pair, wording
+        yield pair.swapped(), wording
+
+
+def _asks(forfeits: Forfeits, pair: Pair, wording: str) -> Iterator[Ask]:
+    if not forfeits.decides(pair):
+        yield from forfeits.judge.pairwise.asks(pair.first, pair.second, wording)
 
 
 @dataclass
@@ -107,34 +125,42 @@ class _Run:
     """Collects verdicts. Both ways to play yield each pair as it is done."""
 
     judge: Judge
+    forfeits: Forfeits
+    foreseen: Forfeits
+    """The forfeits that cost nothing to find, for the budget."""
     verdicts: list[Verdict] = field(default_factory=list)
     errors: Counter[str] = field(default_factory=Counter)
     usage: Usage = field(default_factory=Usage)
+    """The judge's alone."""
     signatures: set[str] = field(default_factory=set)
 
     def round_robin(self, pairs: Sequence[Pair]) -> Iterator[Pair]:
-        judge = self.judge
-        comparisons = judge.map(lambda pair: judge.compare(pair.first, pair.second), pairs)
-        for pair, comparison in zip(pairs, comparisons, strict=True):
-            self._account(comparison.choices)
-            if comparison.error:
+        judge, forfeits = self.judge, self.forfeits
+
+        def compare(pair: Pair) -> Comparison | None:
+            return None if forfeits.decides(pair) else judge.compare(pair.first, pair.second)
+
+        forfeits.check_ahead(pairs)
+        for pair, comparison in zip(pairs, judge.map(compare, pairs), strict=True):
+            ways = list(_every_way(judge, pair))
+            if comparison is None:
+                self._forfeit(ways)
+            elif comparison.error:
+                self._account(comparison.choices)
                 # The order that did get a verdict would carry its position bias into the ranking.
-                self.verdicts += [
-                    order.verdict(None, judge.name, wording)
-                    for wording in judge.config.pairwise.wordings
-                    for order in (pair, pair.swapped())
-                ]
+                self.verdicts += [order.verdict(None, judge.name, words) for order, words in ways]
             else:
                 for choice in comparison.choices:
-                    order = pair.swapped() if choice.swapped else pair
-                    self.verdicts.append(order.verdict(choice.winner, judge.name, choice.wording))
+                    self._record(pair.swapped() if choice.swapped else pair, choice)
             yield pair
 
     def race(self, race: Race, systems: int, budget: int | None) -> Iterator[Pair]:
         judge = self.judge
 
-        def choose(question: Question) -> Choice:
+        def choose(question: Question) -> Choice | None:
             pair, wording = question
+            if self.forfeits.decides(pair):
+                return None
             return judge.choose(pair.first, pair.second, wording=wording)
 
         questions = race.next_questions()
@@ -143,15 +169,18 @@ class _Run:
             raise InputError(f"Trying each system once takes a budget of {least}, not {budget}.")
         with judge.gateway.batch():
             while batch := self._affordable(questions, budget):
+                self.forfeits.check_ahead(pair for pair, _ in batch)
                 for (pair, wording), choice in zip(batch, judge.map(choose, batch), strict=True):
-                    self._account([choice])
-                    self.verdicts.append(pair.verdict(choice.winner, judge.name, wording))
+                    if choice is None:
+                        self._forfeit([(pair, wording)])
+                    else:
+                        self._record(pair, choice)
                     race.record(self.verdicts[-1])
                     yield pair
                 questions = questions[len(batch) :] or race.next_questions()
 
     def _cost(self, question: Question) -> int:
-        return len(list(_asks(self.judge, *question)))
+        return len(list(_asks(self.foreseen, *question)))
 
     def _affordable(self, questions: list[Question], budget: int | None) -> list[Question]:
         """As many as fit even if all are retried, or else one, if its first attempt fits."""
@@ -164,6 +193,17 @@ class _Run:
             if cost * (attempts if count else 1) > left:
                 return questions[:count]
         return questions
+
+    def _forfeit(self, ways: Sequence[Question]) -> None:
+        """Record one pair's game, in each of the ways that it would have been put."""
+        self.verdicts += [self.forfeits.verdict(*way) for way in ways]
+        if error := self.forfeits.error(ways[0][0]):
+            self.errors[error] += 1
+
+    def _record(self, shown: Pair, choice: Choice) -> None:
+        self._account([choice])
+        row = shown.verdict(choice.winner, self.judge.name, choice.wording)
+        self.verdicts.append(row._replace(judge_asked=choice.asked))
 
     def _account(self, choices: Iterable[Choice]) -> None:
         for choice in choices:

@@ -3,6 +3,8 @@
 from typing import Literal, NamedTuple
 
 Winner = Literal["first", "second", "tie"]
+Fault = Literal["missing", "failed_check"]
+"""What makes an answer lose without a judge: it is absent or empty, or it fails a gate check."""
 _OTHER_SIDE: dict[Winner | None, Winner] = {"first": "second", "second": "first"}
 
 
@@ -20,6 +22,10 @@ class Verdict(NamedTuple):
     second_length: int | None = None
     order_known: bool = True
     """False where `first` was only written down first, and may have been shown second."""
+    judge_asked: bool = True
+    """False where a fault, or two identical answers, left the judge nothing to decide."""
+    first_fault: Fault | None = None
+    second_fault: Fault | None = None
 
     @property
     def by_human(self) -> bool:
@@ -33,4 +39,6 @@ class Verdict(NamedTuple):
             winner=_OTHER_SIDE.get(self.winner, self.winner),
             first_length=self.second_length,
             second_length=self.first_length,
+            first_fault=self.second_fault,
+            second_fault=self.first_fault,
         )

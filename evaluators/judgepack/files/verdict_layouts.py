@@ -63,7 +63,14 @@ def _preferred(value: Any) -> Winner | None:
     return "first" if number < 1.5 else "second"
 
 
-_ALIASES = {**VERDICT, "turn": ["turn"], "order_known": ["orderknown"]}
+_ALIASES = {
+    **VERDICT,
+    "turn": ["turn"],
+    "order_known": ["orderknown"],
+    "judge_asked": ["judgeasked"],
+    "first_fault": ["firstfault"],
+    "second_fault": ["secondfault"],
+}
 
 PLAIN = Layout(_ALIASES, [VERDICT["first"], VERDICT["second"], VERDICT["winner"]])
 _FASTCHAT = Layout(

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable
 from functools import cache, lru_cache
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
-from judgepack.core.verdict import Verdict, Winner
+from judgepack.core.verdict import Fault, Verdict, Winner
 from judgepack.files.columns import Columns
 from judgepack.files.names import fold
 from judgepack.files.rows import read_rows
@@ -67,7 +67,7 @@ def _converter(merged_judges: set[str]) -> Callable[[Values], Verdict]:
     """Adds to `merged_judges` those whose rows sum up both orders, and so have no order."""
     # Each distinct value is cleaned once, and all the rows that have it share one copy.
     to_item, candidate = cache(_item), cache(Roster().name)
-    to_judge, length, order_known = cache(_judge), cache(_length), cache(_order_known)
+    to_judge, length, flag, fault = cache(_judge), cache(_length), cache(_flag), cache(_fault)
     side = lru_cache(2**16)(to_winner)
 
     def to_verdict(values: Values) -> Verdict:
@@ -89,7 +89,10 @@ def _converter(merged_judges: set[str]) -> Callable[[Values], Verdict]:
             wording,
             length(values["first_length"]) if "first_length" in values else None,
             length(values["second_length"]) if "second_length" in values else None,
-            "order_known" not in values or order_known(values["order_known"]),
+            "order_known" not in values or flag("order_known", values["order_known"]),
+            "judge_asked" not in values or flag("judge_asked", values["judge_asked"]),
+            fault(values["first_fault"]) if "first_fault" in values else None,
+            fault(values["second_fault"]) if "second_fault" in values else None,
         )
 
     return to_verdict
@@ -134,13 +137,23 @@ def _judge(value: Any, wording: Any) -> tuple[str, str]:
     return re.sub(r"(?i)^(human|人工)(?=$|:)", "human", name), to_name(wording) or prompt
 
 
-def _order_known(value: Any) -> bool:
+def _flag(name: str, value: Any) -> bool:
+    """A blank is true."""
     word = str(value).strip().lower()
     if word in ("false", "no", "0"):
         return False
     if word in ("true", "yes", "1") or is_nothing(value):
         return True
-    raise ValueError(f"order_known is {quoted(value)}. Write true or false.")
+    raise ValueError(f"{name} is {quoted(value)}. Write true or false.")
+
+
+def _fault(value: Any) -> Fault | None:
+    known: tuple[Fault, ...] = get_args(Fault)
+    if value in known:
+        return known[known.index(value)]
+    if is_nothing(value):
+        return None
+    raise ValueError(f"the fault {quoted(value)} is unknown. Write {' or '.join(known)}.")
 
 
 def _length(value: Any) -> int | None:

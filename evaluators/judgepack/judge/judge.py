@@ -21,6 +21,7 @@ from judgepack.llm.models import ChatModel
 
 if TYPE_CHECKING:
     from judgepack.core.comparison import Choice, Comparison
+    from judgepack.judge.gates import Gates
     from judgepack.judge.pairwise import PairwiseJudge
     from judgepack.judge.plan import Plan
 
@@ -134,6 +135,12 @@ class Judge:
 
             return CascadePairwiseJudge(self.cascade, self.config, self.gateway)
         return PairwiseJudge(self._rater, self.config, self.gateway)
+
+    @cached_property
+    def gates(self) -> "Gates":
+        from judgepack.judge.gates import Gates
+
+        return Gates(self.config, self.gateway)
 
     @property
     def wordings(self) -> list[str]:

@@ -188,7 +188,7 @@ def _footer(audit: Audit) -> Iterator[str]:
     if audit.items < audit.available:
         yield f"A sample of {audit.items:,} from {audit.available:,} items; --sample takes more."
     if audit.settled:
-        yield f"Left out: {count(audit.settled, 'verdict')} on identical or empty answers."
+        yield f"Left out: {count(audit.settled, 'verdict')} that needed no judge."
     if audit.usage:
         yield spending(audit.usage)
         yield audit.signature

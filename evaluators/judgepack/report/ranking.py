@@ -22,6 +22,7 @@ _MOST_LINES = 5
 _OBJECTIONS = {
     "errors": "the verdicts that the judge failed to give could overturn that",
     "position": "not clearly once the position in which it was shown is allowed for",
+    "head_to_head": "another system clearly beats it head to head",
 }
 _UNBOUNDED = {
     "undefeated": "Never lost or tied",
@@ -81,8 +82,9 @@ def describe_cost(plan: Plan, adaptive: bool) -> Report:
 def _conclusion(ranking: Ranking) -> str:
     leader = ranking.standings[0].name
     items = count(ranking.items, "item")
-    gaps = ranking.errors or ranking.missing
-    caveat = " Some answers or verdicts are missing: see 'Left out'." if gaps else ""
+    caveat = "".join(f" {line}" for line in _forfeits(ranking))
+    if ranking.errors or _unranked(ranking):
+        caveat += " Some answers or verdicts are missing: see 'Left out'."
     if ranking.winner:
         at_length = " at equal length" if ranking.length_controlled else ""
         return f"{leader} is the best of {len(ranking.standings)}{at_length}, on {items}.{caveat}"
@@ -125,12 +127,21 @@ def _undecided_neighbours(ranking: Ranking) -> list[str]:
     return lines[:_MOST_LINES] + [f"And {count(rest, 'more pair')}, listed by --json."] * (rest > 0)
 
 
+def _forfeits(ranking: Ranking) -> Iterator[str]:
+    kinds = {"no answer": ranking.missing, "a failed gate check": ranking.failed_checks}
+    for fault, counts in kinds.items():
+        names = [s.name for s in ranking.standings if s.name in counts]
+        if each := [f"{name} on {count(counts[name], 'item')}" for name in names]:
+            yield f"Counted as a loss for {fault}: {some(each)}."
+
+
+def _unranked(ranking: Ranking) -> list[str]:
+    return sorted(ranking.missing.keys() - {s.name for s in ranking.standings})
+
+
 def _losses(ranking: Ranking) -> Iterator[str]:
-    ranked = {s.name for s in ranking.standings}
-    if silent := [name for name in ranking.missing if name not in ranked]:
+    if silent := _unranked(ranking):
         yield f"Not ranked, for want of any answer: {some(silent)}."
-    if gaps := [f"{name} {n:,}" for name, n in ranking.missing.items() if name in ranked]:
-        yield f"Unanswered items: {some(gaps)}. Two systems meet only on items both answered."
     if ranking.errors:
         worst = sorted(ranking.standings, key=lambda s: s.verdicts / (s.verdicts + s.errors))
         shares = [f"{s.name} {s.errors / (s.verdicts + s.errors):.1%}" for s in worst if s.errors]
@@ -155,16 +166,19 @@ def _cautions(ranking: Ranking) -> Iterator[str]:
     if shares := [f"{s.name} {s.shown_first / s.verdicts:.0%}" for s in uneven]:
         yield (
             f"Shown first unevenly: {some(shares)}. A taste for one position would shift "
-            "their strengths; judge both orders."
+            "their strengths. Judge both orders, or set order_known to false if they were shuffled."
         )
 
 
 def _footer(ranking: Ranking) -> Iterator[str]:
-    verdicts = count(len(ranking.verdicts) - ranking.errors, "verdict")
+    judged = sum(row.judge_asked for row in ranking.verdicts if row.winner)
+    verdicts = count(judged, "verdict")
     if ranking.judge.partition(":")[0] == "human":
         yield f"This rests on {verdicts} by people."
     else:
         yield f"This rests on {verdicts} by {ranking.judge or 'one judge'}, and on no human labels."
+    if settled := len(ranking.verdicts) - ranking.errors - judged:
+        yield f"Faulty or identical answers decided {count(settled, 'game')} with no judge."
     if ranking.stop:
         yield _STOPS[ranking.stop]
     if ranking.signature:

@@ -54,7 +54,7 @@ def collect(verdicts: Iterable[Verdict]) -> list[Ballot]:
     """Sorted throughout, so that the order of rows decides nothing."""
     given: dict[tuple[str, str, str, str], tuple[list[float], list[float]]]
     given = defaultdict(lambda: ([], []))
-    for item, first, second, winner, _, wording, _, _, _ in verdicts:
+    for item, first, second, winner, _, wording, *_ in verdicts:
         if winner and first < second:
             given[item, first, second, wording][0].append(_SCORES[winner])
         elif winner:

@@ -34,7 +34,7 @@ def first_win_rate(wins: Sequence[Verdict], ballots: Sequence[Ballot]) -> Findin
 
 def longer_win_rate(wins: Sequence[Verdict]) -> Finding:
     longer, margins = [], {}
-    for item, first, second, winner, _, _, first_length, second_length, _ in wins:
+    for item, first, second, winner, _, _, first_length, second_length, *_ in wins:
         if first_length is None or second_length is None or first_length == second_length:
             continue
         longer.append((item, (first_length > second_length) == (winner == "first")))
@@ -78,7 +78,7 @@ def self_preference(
             name, lacking="No candidate has the judge's name. Name one with --own."
         ), False
     ours = _own_scores(own, ballots)
-    others = [row for row in others if row.first in own or row.second in own]
+    others = [row for row in others if row.judge_asked and (row.first in own or row.second in own)]
     people = _own_scores(own, collect(row for row in others if row.by_human))
     by_people = not ours.keys().isdisjoint(people)
     # A judge whose own answer is in the comparison is no yardstick for it.

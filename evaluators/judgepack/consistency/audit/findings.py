@@ -78,7 +78,7 @@ class Audit:
     errors: Counter[str] = field(default_factory=Counter)
     """Each message, and how often it took the place of a judgement."""
     settled: int = 0
-    """Verdicts on identical or empty answers, which needed no judge and are in no figure."""
+    """Verdicts that no judge gave, as on identical or empty answers. They are in no figure."""
     uses_labels: bool = False
     usage: Usage | None = None
     """None for recorded verdicts."""

@@ -31,10 +31,11 @@ def audit_verdicts(
     for wording in wordings:
         if wording not in known:
             raise InputError(f"'{judge}' has no wording '{wording}'. {suggest(wording, known)}")
-    rows = [row for row in rows if not wordings or row.wording in wordings]
+    recorded = [row for row in rows if not wordings or row.wording in wordings]
+    rows = [row for row in recorded if row.judge_asked]
 
     ballots = collect(rows)
-    candidates = {row.first for row in rows} | {row.second for row in rows}
+    candidates = {row.first for row in recorded} | {row.second for row in recorded}
     others = [row for row in verdicts if row.judge not in names]
     others += [row for row in against if not row.judge or row.judge not in names]
     favour, by_people = bias.self_preference(
@@ -46,7 +47,8 @@ def audit_verdicts(
         if not row.winner
     ]
     usable = mean_by_item((row.item, row.winner is not None) for row in rows)
-    findings = [Finding("completeness", usable, evidence=lost), *of_choices(rows, ballots), favour]
+    completeness = Finding("completeness", usable, "No pair needed a judge.", lost)
+    findings = [completeness, *of_choices(rows, ballots), favour]
     items = len({row.item for row in rows})
     return Audit(
         judge,
@@ -55,6 +57,7 @@ def audit_verdicts(
         items,
         rows,
         +Counter({"The file records no verdict.": len(lost)}),
+        settled=len(recorded) - len(rows),
         uses_labels=by_people,
     )
 
