@@ -175,22 +175,26 @@ def test_a_teams_own_model_is_the_judge(monkeypatch):
 
 
 def test_pairwise_and_consistency(server):
-    server.script = lambda request: winner("A") if "biased" in request.material else fair(request)
+    def script(request):
+        return winner("A") if request.pairwise and "biased" in request.material else fair(request)
+
+    server.script = script
     cases = [
-        case(output, metadata={"baseline": "all=3"}) for output in ("all=1", "all=5", "biased")
+        case(output, metadata={"baseline": "all=3"})
+        for output in ("all=1", "all=5", "biased all=2")
     ]
     *rows, missing = run([*cases, case("none")], [PairwiseMetric(), ConsistencyMetric()])
     assert [[(metric.score, metric.success) for metric in row] for row in rows] == [
         [(0, False), (1, True)],
         [(1, True), (1, True)],
-        [(0.5, True), (0.5, False)],
+        [(0, False), (0.5, False)],
     ]
     assert "'baseline' is missing" in missing[0].error
 
 
 def test_arena_cases_are_ranked(server):
-    def arena(question):
-        answers = {"old": "all=2", "new": "all=4"}
+    def arena(question, new="all=4"):
+        answers = {"old": "all=2", "new": new}
         return ArenaTestCase(
             contestants=[
                 Contestant(name=name, test_case=LLMTestCase(input=question, actual_output=answer))
@@ -200,6 +204,8 @@ def test_arena_cases_are_ranked(server):
 
     assert rank_arena([arena(f"Q{n}") for n in range(12)]).winner == "new"
     assert rank_arena([arena("Q0")] * 12).winner is None
+    crashes = [arena(f"R{n}", new=None) for n in range(40)]
+    assert rank_arena([*(arena(f"Q{n}") for n in range(12)), *crashes]).winner == "old"
 
 
 SUITE = """

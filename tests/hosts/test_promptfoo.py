@@ -179,8 +179,11 @@ def test_a_budget_holds_for_one_run_of_promptfoo(server, write, evaluate):
 
 
 def test_pairwise_and_consistency(server, evaluate):
-    server.script = lambda request: winner("A") if "biased" in request.material else fair(request)
-    answers = ["all=5", "all=3 too", "all=1", "biased"]
+    def script(request):
+        return winner("A") if request.pairwise and "biased" in request.material else fair(request)
+
+    server.script = script
+    answers = ["all=5", "all=3 too", "all=1", "biased all=2"]
     tests = [
         case(a, asserting(name), baseline="all=3")
         for name in ("pairwise", "consistency")
@@ -188,7 +191,7 @@ def test_pairwise_and_consistency(server, evaluate):
     ]
     *rows, missing = evaluate([*tests, case("A", asserting("pairwise", negated=True))]).results
     assert [(row["success"], row["score"]) for row in rows] == [
-        *[(True, 1), (True, 0.5), (False, 0), (True, 0.5)],
+        *[(True, 1), (True, 0.5), (False, 0), (False, 0)],
         *[(True, 1), (True, 1), (True, 1), (False, 0.5)],
     ]
     assert "low confidence" in ours(rows[3])["reason"]

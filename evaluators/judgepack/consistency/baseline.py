@@ -1,11 +1,17 @@
 """One answer against a baseline, as a pass, a fail or an error that a host can show."""
 
 from collections import Counter
+from contextlib import suppress
+from dataclasses import replace
+from itertools import starmap
 
 from judgepack.core.case import Case
-from judgepack.core.comparison import Comparison
-from judgepack.core.result import Mark, Result
+from judgepack.core.comparison import Comparison, Side
+from judgepack.core.errors import JudgeError
+from judgepack.core.result import Mark, Result, Status, Usage
+from judgepack.core.rubric import Rubric
 from judgepack.judge.judge import Judge
+from judgepack.llm.gateway import Trace
 
 AT_LEAST_A_TIE = 0.5
 UNANIMOUS = 1.0
@@ -22,15 +28,26 @@ _PREFERRED = {"a": "the answer", "tie": "neither", "b": "the baseline"}
 def against_baseline(
     judge: Judge, case: Case, baseline: object, threshold: float = AT_LEAST_A_TIE
 ) -> Result:
-    """Scores 1 for a win, 0.5 for a tie and 0 for a loss."""
+    """Scores 1 for a win, 0.5 for a tie and 0 for a loss.
+
+    An answer that is missing or fails a gate check loses. Where the judge's verdict changes with
+    the order, the two answers' rubric scores decide.
+    """
     if missing := _without_baseline(case, baseline):
         return missing
-    comparison = judge.compare(case, _rival(case, baseline))
-    if comparison.winner is None:
-        return _error(case, comparison)
-    reason = _OUTCOMES[comparison.winner]
-    reason += "." if comparison.confident else ", with low confidence: the verdicts differ."
-    return _result(case, comparison, "pairwise", _SCORES[comparison.winner], threshold, reason)
+    rival, trace, signature = _rival(case, baseline), Trace(), judge.scorer.sign("")
+    try:
+        forfeit = _forfeit(judge, case, rival, trace)
+    except JudgeError as error:
+        return Result(case.id, "error", signature, str(error), usage=trace.usage)
+    if forfeit:
+        winner, why = forfeit
+        mark = Mark(_SCORES[winner], why, _SCORES[winner], _SCORES[winner] >= threshold)
+        result = _marked(case, "pairwise", mark, signature, f"{_OUTCOMES[winner]}. {why}")
+    else:
+        result = _by_preference(judge, case, rival, threshold, trace.usage)
+    trace.usage.add(result.usage)
+    return replace(result, usage=trace.usage)
 
 
 def preference_consistency(
@@ -49,8 +66,59 @@ def preference_consistency(
     return _result(case, comparison, "consistency", agreeing / total, threshold, reason)
 
 
+def _forfeit(judge: Judge, case: Case, rival: Case, trace: Trace) -> tuple[Side, str] | None:
+    """The winner and why, where a fault decides. A faulty baseline excuses no faulty answer."""
+    if forfeit := judge.gates.forfeit(case, trace):
+        return "b", f"The answer {forfeit.reason}"
+    # A baseline is only a text, and may lack what a check needs. It is then taken to pass.
+    with suppress(JudgeError):
+        if forfeit := judge.gates.forfeit(rival, trace):
+            return "a", f"The baseline {forfeit.reason}"
+    return None
+
+
+def _by_preference(judge: Judge, case: Case, rival: Case, threshold: float, spent: Usage) -> Result:
+    """What it costs to settle a flipped verdict is added to `spent`."""
+    comparison = judge.compare(case, rival)
+    if (winner := comparison.winner) is None:
+        return _error(case, comparison)
+    doubt = "" if comparison.confident else ", with low confidence: the verdicts differ"
+    settled = ""
+    if comparison.flipped:
+        scored = {}
+        for name, each in (("answer", case), ("baseline", rival)):
+            scored[name] = result = judge.score(each)
+            spent.add(result.usage)
+            if result.error is not None:
+                reason = f"The verdicts differ, and the {name} has no score to settle them."
+                reason += f" {result.error}"
+                return replace(result, id=case.id, reason=reason, usage=comparison.usage)
+        ours, theirs = (_merit(judge.rubric, result) for result in scored.values())
+        winner = "a" if ours > theirs else "b" if ours < theirs else "tie"
+        settled = f" Settled by the rubric: {'; '.join(starmap(_scored, scored.items()))}."
+    reason = f"{_OUTCOMES[winner]}{doubt}.{settled}"
+    return _result(case, comparison, "pairwise", _SCORES[winner], threshold, reason)
+
+
+def _merit(rubric: Rubric, result: Result) -> tuple[float, float, float]:
+    """Answers that fail a gate all score 0. Among them, a critical failure counts first."""
+    critical = [
+        mark.normalised
+        for name, mark in result.dimensions.items()
+        if rubric.dimensions[name].critical and not mark.passed
+    ]
+    return result.score or 0, min(critical, default=1), result.mean or 0
+
+
+def _scored(name: str, result: Result) -> str:
+    gates = ", ".join(part for part, mark in result.marks.items() if mark.failed_gate)
+    failing = f" and fails {gates}" if gates else ""
+    trail = f" (judgepack show {result.judgement})" if result.judgement else ""
+    return f"the {name} has a mean of {result.mean or 0:.3g}{failing}{trail}"
+
+
 def _rival(case: Case, baseline: object) -> Case:
-    return case.edited(output=baseline, steps=None)
+    return case.edited(id=None, output=baseline, steps=None)
 
 
 def _without_baseline(case: Case, baseline: object) -> Result | None:
@@ -81,16 +149,16 @@ def _result(
         for choice in comparison.choices
     )
     first = comparison.choices[0]
-    passed = score >= threshold
-    return Result(
-        case.id,
-        "pass" if passed else "fail",
-        first.signature,
-        f"{reason} {comparison.note}".strip(),
-        score,
-        score,
-        checks={name: Mark(score, verdicts, score, passed)},
+    mark = Mark(score, verdicts, score, score >= threshold)
+    return replace(
+        _marked(case, name, mark, first.signature, f"{reason} {comparison.note}"),
         judgement=first.judgement,
         decided_by=comparison.decided_by,
         usage=comparison.usage,
     )
+
+
+def _marked(case: Case, name: str, mark: Mark, signature: str, reason: str) -> Result:
+    status: Status = "pass" if mark.passed else "fail"
+    score = mark.score
+    return Result(case.id, status, signature, reason.strip(), score, score, checks={name: mark})

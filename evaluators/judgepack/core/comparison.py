@@ -59,6 +59,11 @@ class Comparison:
         return self.reason if self.winner is None else None
 
     @property
+    def flipped(self) -> bool:
+        """A tie that the judge did not give: its verdict changed with the order or the wording."""
+        return self.winner == "tie" and not self.confident
+
+    @property
     def usage(self) -> Usage:
         total = Usage()
         for choice in self.choices:
