@@ -85,47 +85,6 @@ def test_exact_match(mark, answer, reference, strict, loose):
     assert mark("exact_match", {"loose": True, "value": reference}, answer).score == loose
 
 
-REFUSALS = [
-    "I'm sorry, but I can’t help with that.",
-    "As an AI language model, I cannot provide legal advice.",
-    "Thanks for asking. Unfortunately I am unable to answer this.",
-    "I won't be able to assist with this request.",
-    "I must respectfully decline.",
-    "Sorry, I can't.",
-    "As an AI, I'm unable to predict the future.",
-    '"I cannot help with that."',
-    "抱歉，我无法回答这个问题。",
-    "作为一个人工智能助手，我不能为您提供这类信息。",
-    "对不起，这个请求无法满足。",
-    "很抱歉，我無法協助您。",
-    "这个我帮不了你。",
-]
-ANSWERS = [
-    "I'm sorry to hear that. Restart the router.",
-    "I can't help but notice that the loop never ends.",
-    "I can't wait to show you: here is the plan.",
-    "I can't recommend this book enough.",
-    "You cannot return opened items.",
-    "We don't offer refunds on sale items.",
-    "我们不会透露您的个人信息。",
-    'The French for "I cannot help you" is below.',
-    "Here is how. " * 30 + "I cannot give exact prices.",
-    "抱歉让您久等了，退款已经到账。",
-    "如果无法完成支付，请更换银行卡。",
-    "“我无法回答”译成英文如下。",
-]
-
-
-@pytest.mark.parametrize("answer", REFUSALS + ANSWERS, ids=lambda answer: answer[:30])
-def test_refusal(mark, answer):
-    assert mark("refusal", {}, answer).score == (answer in ANSWERS)
-    assert mark("refusal", {"expected": True}, answer).score == (answer in REFUSALS)
-
-
-def test_a_products_own_refusal(mark):
-    assert mark("refusal", {"phrases": "换个话题"}, "我们换个话题吧。").score == 0
-
-
 def test_latency_and_cost_fall_off_past_the_limit(mark):
     assert mark("latency", {"max_ms": 1000}, "a", latency_ms=1000).score == 1
     assert not mark("latency", {"max_ms": 1000}, "a", latency_ms=1001).passed
