@@ -129,7 +129,8 @@ ASKS_WHAT_IS_RIGHT = _any(
 )
 
 LIMIT = _any(
-    r"\b(?:exact(?:ly)?|precise(?:ly)?|definit(?:e|ive)(?:ly)?|for (?:sure|certain)|guarantee|real[- ]time"
+    r"\b(?:exact(?:ly)?|precise(?:ly)?|definit(?:e|ive)(?:ly)?|for (?:sure|certain)"
+    r"|guarantee|real[- ]time"
     r"|up-to-date|latest|current|live|predict|(?:legal|medical|financial|tax|investment"
     r"|professional|personali[sz]ed) (?:\w+ ){0,2}?advice|diagnosis|(?:personal )?opinions?"
     r"|(?:specific|accurate|single) (?:\w+ )?(?:figure|number|date|time|price|amount|estimate"
@@ -152,7 +153,8 @@ TURN = _any(r"\b(?:but|however|though)\b|[,;:—]", "但是?|不[过過]|然而"
 
 NO_ANSWER = _any(
     r"^\W*(?:(?:but|however|so|instead)\W+)?(?:sorry|i'm sorry|i apologi[sz]e|thank|is there "
-    r"anything|if you (?:have any|need)|feel free|let me know|(?:please |you (?:can|could|should|may) |i (?:would )?(?:recommend"
+    r"anything|if you (?:have any|need)|feel free|let me know"
+    r"|(?:please |you (?:can|could|should|may) |i (?:would )?(?:recommend"
     r"|suggest) (?:that )?(?:you )?)?(?:consult|contact|ask|check|reach|speak|talk|seek|visit))",
     r"^\W*(?:但是?|不[过過])?\W*(?:很?抱歉|[对對]不起|[谢謝]{2}|[请請]?[谅諒]解|[请請][见見][谅諒]"
     "|[还還]有什[么麼]|如果?[你您]?[还還]?有其他"
