@@ -169,7 +169,7 @@ def test_the_deadline_covers_a_reply_that_trickles(server, write, opening):
     assert "timed out after 0.4 s" in score().error
 
 
-@pytest.mark.parametrize("context", ["word " * 6000, "字" * 12_000], ids=["english", "chinese"])
+@pytest.mark.parametrize("context", ["word " * 6000, "汉字" * 6000], ids=["english", "chinese"])
 def test_a_silently_truncated_prompt_is_an_error(server, context):
     def reading(tokens):
         return lambda request: completion(
@@ -178,7 +178,7 @@ def test_a_silently_truncated_prompt_is_an_error(server, context):
 
     server.script = reading(4096)
     assert "truncated the prompt" in score(context=context).error
-    server.script = reading(7000)
+    server.script = reading(7100)
     assert score(context=context).passed
 
 

@@ -31,6 +31,10 @@ class Reply:
     logprobs: Any = None
     settings: str = ""
     """The decoding settings that were really sent."""
+    tokens_read: int | None = None
+    """The prompt's tokens, with any cached ones that the endpoint counts apart."""
+    cut: bool | None = None
+    """Whether the endpoint cut the prompt, where that was tested."""
 
     @classmethod
     def parse(cls, payload: Mapping[str, Any], settings: str = "") -> "Reply":
@@ -47,9 +51,8 @@ class Reply:
                 if isinstance(part, dict) and part.get("type", "text") in ("text", "output_text")
             )
         ending = (choice.get("finish_reason"), message.get("refusal"))
-        return cls(
-            as_text(content), *ending, *token_counts(payload), choice.get("logprobs"), settings
-        )
+        counts, logprobs = token_counts(payload), choice.get("logprobs")
+        return cls(as_text(content), *ending, *counts, logprobs, settings, tokens_read(payload))
 
     @property
     def tokens(self) -> int:
@@ -75,11 +78,10 @@ class Reply:
             raise JudgeError(f"The judge refused: {shorten(as_text(self.refusal), 200)}")
         if self.finish_reason == "content_filter":
             raise JudgeError("The endpoint's content filter stopped the reply.")
-        least = fewest_tokens(prompt)
-        if least > _TOKENS_THAT_ALWAYS_FIT and 0 < (self.prompt_tokens or 0) < 0.9 * least:
+        if is_too_few(self.tokens_read, prompt) if self.cut is None else self.cut:
             raise JudgeError(
-                f"The endpoint truncated the prompt: it read {self.prompt_tokens:,} tokens of at "
-                f"least {least:,}. Raise the model's context window (num_ctx in Ollama)."
+                f"The endpoint truncated the prompt: it read only {self.tokens_read:,} tokens of "
+                f"{len(prompt):,} characters. Raise the model's context window (num_ctx in Ollama)."
             )
         if self.finish_reason in ("length", "max_tokens", "insufficient_system_resource"):
             raise CutOffError("it was cut off at the token limit")
@@ -87,16 +89,32 @@ class Reply:
             raise UnreadableReplyError("it was empty")
 
 
-def fewest_tokens(text: str) -> int:
-    """A count that no tokeniser goes under, also for JSON and tables that have no spaces.
+def is_too_few(tokens: int | None, prompt: str) -> bool:
+    least = fewest_tokens(prompt)
+    return least > _TOKENS_THAT_ALWAYS_FIT and 0 < (tokens or 0) < 0.9 * least
 
-    It is a token for each word, for up to four digits, for punctuation that is in a run or follows
-    a digit, and for 2.2 Chinese characters.
+
+def fewest_tokens(text: str) -> int:
+    """A lower bound for any tokeniser, also on JSON and tables that have no spaces.
+
+    It is a token for each word, for up to four characters of numbers and their separators, for a
+    run of punctuation, and for 2.2 Chinese characters. Long runs of one character are left out.
     """
-    pieces = (
-        rf"[^\s\d{_PUNCTUATION}\u4e00-\u9fff]+|\d{{1,4}}|(?<=\d)[,;:.|-]|[{_PUNCTUATION}]{{2,}}"
-    )
+    text = re.sub(r"(.)\1{2,999}", r"\1\1", text)
+    pieces = rf"[^\s\d{_PUNCTUATION}\u4e00-\u9fff]+|\d[\d,;:.|-]{{0,3}}|[{_PUNCTUATION}]{{2,}}"
     return len(re.findall(pieces, text)) + int(count_han(text) / 2.2)
+
+
+def tokens_read(payload: Any) -> int | None:
+    """Cached tokens are a part of `prompt_tokens`, so more of them than that were counted apart."""
+    if (prompt := token_counts(payload)[0]) is None:
+        return None
+    usage = payload["usage"]
+    details = usage.get("prompt_tokens_details")
+    anthropic = [usage.get("cache_read_input_tokens"), usage.get("cache_creation_input_tokens")]
+    standard = [details.get("cached_tokens")] if isinstance(details, Mapping) else []
+    cached = max(sum(n for n in each if isinstance(n, int)) for each in (anthropic, standard))
+    return prompt + cached if cached > prompt else prompt
 
 
 def token_counts(payload: Any) -> tuple[int | None, int | None]:
