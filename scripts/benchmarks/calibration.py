@@ -3,6 +3,7 @@
 import sys
 
 from support.ratings import STATISTICS, alarm_rate, coefficient_coverage, corrected_coverage
+from support.weighted_runs import weighted_coverage
 
 TRIALS = int(sys.argv[1]) if len(sys.argv) > 1 else 1000
 
@@ -16,6 +17,10 @@ for labels, per_item in [(20, 1), (30, 1), (100, 1), (300, 1), (90, 3)]:
     for judge in [(0.7, 0.3, 0.05), (0.5, 0.1, 0.1), (0.85, 0.5, 0.1), (0.6, 0.5, 0.5)]:
         figures = corrected_coverage(labels, per_item, *judge, 2 * TRIALS)
         print(labels, per_item, judge, *(f"{figure:.1%}" for figure in figures))
+
+print("labels of a weighted run: coverage")
+for labels in (20, 30, 100, 300):
+    print(labels, f"{weighted_coverage(labels, 2 * TRIALS):.1%}")
 
 print("the baseline gate on 25 cases, by the noise of the new judge (the old has 0.3): alarms")
 for noise in (0.3, 0.6, 1.2, 100):

@@ -96,6 +96,19 @@ def test_another_scale_gives_correlations_only(recorded, factor):
     assert "no shared scale" in found["notes"][0]
 
 
+def test_labels_that_may_be_on_a_shorter_scale_give_correlations_only(recorded):
+    rows = gold(human=lambda level: {"tone": (level + 1) // 2})
+    assert "offset" not in recorded(rows, "--json").json["dimensions"]["tone"]
+    assert "reach 5 and the others 3" in recorded(rows).text
+    assert "too lenient" in recorded(rows, "--scale", "1-5").text
+
+
+def test_the_baseline_gates_a_recorded_judge_that_grew_harsh(recorded):
+    recorded(gold(), "--save", "saved.json")
+    harsh = [row | {"judge": {"j": {"tone": (row["human"]["tone"] + 1) / 2}}} for row in gold()]
+    assert recorded(harsh, "--baseline", "saved.json").code == 1
+
+
 def test_live_labels_off_the_rubrics_scale_give_correlations_only(live):
     found = live(gold(human=lambda level: {"tone": 2 * level}), "--json").json
     assert "offset" not in found["dimensions"]["tone"]

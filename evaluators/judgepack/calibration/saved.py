@@ -119,7 +119,9 @@ def compare(saved: Saved, calibration: Calibration) -> Drift:
         new = table[shared]
         old = np.column_stack([[earlier[key] for key in keys if key in earlier], new[:, 1]])
         # Weighted kappa sees a judge that keeps its order but grows lenient or harsh.
-        if scale and scale == saved.scales.get(name):
+        # One that no longer gives the top score leaves no scale to guess, so the saved one holds.
+        kept = saved.scales.get(name)
+        if kept and (scale == kept if scale else kept[0] <= new.min() <= new.max() <= kept[1]):
             statistics = [*statistics, agreement.weighted_kappa]
         for statistic in statistics:
             before, after = np.nan_to_num([statistic(old), statistic(new)]).tolist()

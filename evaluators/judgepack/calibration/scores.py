@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from judgepack.calibration.labels import is_example, is_targeted, items, unmatched_labels
+from judgepack.calibration.pass_rates import LabelledRun
 from judgepack.calibration.series import PEOPLE, WHOLE, Ledger, Series
 from judgepack.core.case import Case
 from judgepack.core.errors import InputError, JudgeError
@@ -17,7 +18,7 @@ from judgepack.core.rubric import Rubric, Scale
 from judgepack.stats import agreement
 from judgepack.stats.games import Flags, Floats, Ints
 from judgepack.stats.jackknife import coefficient
-from judgepack.stats.prediction_powered import corrected_share, share_by_item
+from judgepack.stats.prediction_powered import share_by_item
 from judgepack.stats.threshold import best_threshold, held_out_verdicts
 
 _FEWEST_ITEMS_TO_SUGGEST = 10
@@ -68,6 +69,8 @@ class ScoreCalibration:
     left_out: dict[str, int]
     """The labelled cases that are `targeted`, and those that are the rubric's `examples`."""
     usage: Usage = field(default_factory=Usage)
+    run: LabelledRun | None = None
+    """None for a gold set, which stands for no larger run."""
 
     @cached_property
     def used(self) -> Flags:
@@ -83,6 +86,15 @@ class ScoreCalibration:
         if self.ledger.terms.against != PEOPLE:
             return []
         return unmatched_labels(self.ledger.cases, _dimension_names(self.ledger))
+
+    @property
+    def why_no_pass_rate(self) -> list[str]:
+        withheld = any(
+            "judge_pass_rate" in each.estimates and "corrected_pass_rate" not in each.estimates
+            for each in self.dimensions.values()
+        )
+        why = self.run and self.run.why_not_random
+        return [f"No estimate of what people would pass. {why}"] if withheld else []
 
     @property
     def signatures(self) -> list[str]:
@@ -108,7 +120,7 @@ class ScoreCalibration:
             "requests": self.usage.requests,
             "dimensions": dimensions,
             "rubric": whole,
-            "notes": [*self.unmatched, *self.ledger.notes],
+            "notes": [*self.unmatched, *self.why_no_pass_rate, *self.ledger.notes],
             "signatures": self.signatures,
         }
 
@@ -119,7 +131,7 @@ def set_aside(cases: Sequence[Case], rubric: Rubric) -> tuple[Flags, Flags]:
     return targeted, np.fromiter(map(is_example(rubric), cases), bool) & ~targeted
 
 
-def calibrate_scores(ledger: Ledger) -> ScoreCalibration:
+def calibrate_scores(ledger: Ledger, run: LabelledRun | None = None) -> ScoreCalibration:
     cases = ledger.cases
     if ledger.results and all(each.error for each in ledger.results):
         raise JudgeError(f"No case could be judged. {ledger.results[0].reason}")
@@ -136,16 +148,15 @@ def calibrate_scores(ledger: Ledger) -> ScoreCalibration:
     }
     if not dimensions:
         raise nothing_to_compare(cases, _dimension_names(ledger), bool(labelled.any()))
-    if ledger.terms.against == PEOPLE and not labelled.all():
+    if run and ledger.terms.against == PEOPLE:
         for each in dimensions.values():
-            # Examples stay in: a random sample less its worst disagreements is random no more.
-            each.estimates.update(_pass_rates(each.series, ~targeted, groups))
+            each.estimates.update(run.pass_rates(each.series, targeted, groups))
     left_out = {"targeted": targeted & labelled, "examples": examples & labelled}
     usage = Usage()
     for result in ledger.results:
         usage.add(result.usage)
     counts = {why: int(flags.sum()) for why, flags in left_out.items()}
-    return ScoreCalibration(ledger, groups, dimensions, counts, usage)
+    return ScoreCalibration(ledger, groups, dimensions, counts, usage, run)
 
 
 def nothing_to_compare(cases: Sequence[Case], judged: Sequence[str], set_apart: bool) -> InputError:
@@ -219,17 +230,4 @@ def _among_raters(raters: Floats, groups: Ints) -> dict[str, Estimate]:
         "alpha": coefficient(agreement.alpha, raters, groups),
         "ordinal_alpha": coefficient(agreement.ordinal_alpha, raters, groups),
         "raters_weighted_kappa": coefficient(agreement.weighted_kappa, raters[:, :2], groups),
-    }
-
-
-def _pass_rates(series: Series, random: Flags, groups: Ints) -> dict[str, Estimate]:
-    if not series.bars:
-        return {}
-    judge, people = (series.table >= series.bars).T
-    judged, sample = ~np.isnan(series.judge), random & series.complete
-    rate = share_by_item(judge[judged], groups[judged])
-    return {
-        "judge_pass_rate": rate,
-        "labelled_pass_rate": share_by_item(people[sample], groups[sample]),
-        "corrected_pass_rate": corrected_share(rate, judge[sample], people[sample], groups[sample]),
     }

@@ -1,6 +1,7 @@
 """Lay a judge's scores beside people's, and work out whether they share a scale."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -24,6 +25,7 @@ WHOLE = "whole rubric"
 """The rubric's score from 0 to 1, against the one that people's labels give."""
 
 _USUAL_TOPS = (1, 5, 10, 100)
+_POSSIBLE_TOPS = (1, 2, 3, 4, 5, 7, 10, 20, 100)
 
 
 @dataclass(frozen=True)
@@ -271,6 +273,15 @@ def _guess_scale(series: Mapping[str, Series], terms: Terms) -> tuple[Scale | No
     ours_too = terms.own_rubric and series.keys() <= terms.rubric.dimensions.keys()
     if ours_too and terms.rubric.scale.holds(low) and terms.rubric.scale.holds(high):
         scale = terms.rubric.scale
+    else:
+        judge = _ends(each.judge for each in series.values())[1]
+        others = _ends(each.raters for each in series.values())[1]
+        if bisect_left(_POSSIBLE_TOPS, judge) != bisect_left(_POSSIBLE_TOPS, others):
+            return None, [
+                f"The judge's scores reach {judge:.3g} and the others {others:.3g}. One side may "
+                "be harsher or have a shorter scale, so only correlations are given. If the scale "
+                "is shared, name it, as in --scale 1-5."
+            ]
     return scale, [
         f"Both sides are taken to score from {scale.low} to {scale.high}. If not, give --scale."
     ]

@@ -180,16 +180,24 @@ def _from_scores(
     file: Source, judge: str | None, run: Path | None, judged: list["Judged"], terms: "Terms"
 ) -> "Calibration":
     from judgepack.calibration.labels import attach, read_labels
+    from judgepack.calibration.pass_rates import LabelledRun
     from judgepack.calibration.scores import calibrate_scores
     from judgepack.calibration.series import from_recorded, from_results, require_scale
+    from judgepack.files.weights import weight_of
 
-    with naming(Source(run) if run else file):
+    scored = Source(run) if run else file
+    with naming(scored):
         require_scale((result for _, result in judged), terms.rubric)
     cases = read_labels(file, None if judge else terms.labelled_under)
     with naming(file):
         if judge:
-            return calibrate_scores(from_recorded(cases, judge, terms))
-        return calibrate_scores(from_results(attach(judged, cases), terms))
+            ledger = from_recorded(cases, judge, terms)
+        else:
+            ledger = from_results(attach(judged, cases), terms)
+    weights = [weight_of(case, scored) for case in ledger.cases]
+    is_gold_set = not run and all(case.human for case in cases)
+    with naming(file):
+        return calibrate_scores(ledger, None if is_gold_set else LabelledRun(cases, weights))
 
 
 def _live(

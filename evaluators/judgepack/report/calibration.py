@@ -20,7 +20,7 @@ from judgepack.report.blocks import (
     some,
     spending,
 )
-from judgepack.report.calibration_words import advise, conclude
+from judgepack.report.calibration_words import advise, conclude, population
 from judgepack.report.cases import case_texts
 from judgepack.stats.agreement import varies
 
@@ -43,16 +43,17 @@ def describe(calibration: ScoreCalibration) -> Report:
         *conclude(calibration),
         [
             Notes("Labels that were not used", calibration.unmatched),
+            Notes("The run's pass rate", calibration.why_no_pass_rate),
             estimates_table(
-                "What share of the whole run would people pass?",
-                rows,
+                f"What share of {population(calibration)} would people pass?",
+                {name: each for name, each in rows.items() if "corrected_pass_rate" in each},
                 {
                     "judge_pass_rate": "The judge's rate",
                     "labelled_pass_rate": "From the labels alone",
                     "corrected_pass_rate": "Corrected",
                 },
                 "Corrected is the best estimate: the judge's rate, less the mistakes that the "
-                "labels show. It holds only if the labelled cases were drawn at random.",
+                "labels show.",
                 {"judge_pass_rate": "Judged", "labelled_pass_rate": "Labelled"},
             ),
             estimates_table(

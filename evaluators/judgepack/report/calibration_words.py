@@ -8,7 +8,6 @@ from judgepack.calibration.labels import OVERALL
 from judgepack.calibration.scores import Agreement, ScoreCalibration
 from judgepack.calibration.series import PEOPLE, WHOLE
 from judgepack.core.estimate import Estimate
-from judgepack.files.weights import WEIGHT
 from judgepack.report.blocks import (
     Tone,
     count,
@@ -38,14 +37,16 @@ def conclude(calibration: ScoreCalibration) -> tuple[str, Tone]:
     text += "".join(f" The judge is too {way} {on(names)}." for way, names in leaning.items())
     whole = calibration.dimensions.get(WHOLE) or calibration.dimensions.get(OVERALL)
     if whole and (rate := whole.estimates.get("corrected_pass_rate")):
-        text += f" People would pass {interval(rate, '.0%')} of the run."
-    has_rate = any("corrected_pass_rate" in e.estimates for e in calibration.dimensions.values())
-    if has_rate and len({str(case.metadata.get(WEIGHT)) for case in ledger.cases}) > 1:
-        text += f" Pass rates here are the test set's and not traffic's: they ignore {WEIGHT}."
+        text += f" People would pass {interval(rate, '.0%')} of {population(calibration)}."
     text += "".join(f" {line}" for line in calibration.unmatched[:1])
     if leaning or kinds.keys() & {"undefined", "weak", "reversed"}:
         return text, "bad"
     return text, "good" if kinds.keys() == {"strong"} else "neutral"
+
+
+def population(calibration: ScoreCalibration) -> str:
+    """What the pass rates are shares of."""
+    return "the logged traffic" if calibration.run and calibration.run.is_weighted else "the run"
 
 
 def _strength(rank: Estimate) -> str:
