@@ -182,7 +182,7 @@ def test_a_mistyped_header_is_named_and_fails_the_baseline(cli, run):
     assert "Incomplete: the baseline has tone" in done.text
 
 
-def test_a_weighted_sets_rate_is_not_given_as_traffics(cli, write, run):
+def test_a_weighted_sets_rate_is_given_as_traffics(cli, write, run):
     cli("review", run, "-n", 40, "--out", "sheet.csv")
     fill("sheet.csv")
     text = cli("calibrate", "sheet.csv", "--run", run).text
@@ -190,7 +190,7 @@ def test_a_weighted_sets_rate_is_not_given_as_traffics(cli, write, run):
     assert text.index("would people pass?") < text.index("Spearman") < text.index("Should fail")
     rows = [r.values | {"metadata": {"sample_weight": r.line}} for r in read_rows(run)]
     text = cli("calibrate", "sheet.csv", "--run", write("weighted.jsonl", rows)).text
-    assert "the test set's and not traffic's" in text
+    assert "of the logged traffic" in text
 
 
 def test_the_terminal_takes_corrections_and_resumes(cli, run, monkeypatch):

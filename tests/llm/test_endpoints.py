@@ -182,6 +182,18 @@ def test_a_silently_truncated_prompt_is_an_error(server, context):
     assert score(context=context).passed
 
 
+@pytest.mark.parametrize(("window", "status"), [(4096, "error"), (8192, "pass")])
+def test_a_count_the_size_of_a_window_is_tested(server, window, status):
+    def script(request):
+        added = len(request.instructions.split()) - len(server.requests[0].instructions.split())
+        scores = dict.fromkeys(request.dimensions, 5)
+        return completion(scores, prompt_tokens=min(4096 + added, window))
+
+    server.script = script
+    assert score(context="word " * 2000).status == status
+    assert len(server.requests) == 2
+
+
 def refusing(refusals):
     def script(request):
         sent = {*request.body, request.body.get("response_format", {}).get("type")}

@@ -15,6 +15,7 @@ from judgepack.llm.dialect import Body, Dialect, describe_settings
 from judgepack.llm.gateway import Gateway, Trace
 from judgepack.llm.reply import Reply, fewest_tokens, token_counts
 from judgepack.llm.store import Answer, Attempt
+from judgepack.llm.truncation import with_reading_tested
 
 if TYPE_CHECKING:
     from judgepack.llm.service import Service
@@ -72,9 +73,15 @@ class ChatEndpoint:
         payload, sent = self._connect(gateway).post(
             dialect.apply(body), key, trace, expect="choices", revise=dialect.revise
         )
-        reply = Reply.parse(payload, describe_settings(sent))
+        text = prompt_text(sent)
+        reply = with_reading_tested(
+            Reply.parse(payload, describe_settings(sent)),
+            sent,
+            text,
+            lambda longer: self._connect(gateway).post(longer, key, trace, expect="choices")[0],
+        )
         has_images = isinstance(sent["messages"][-1]["content"], list)
-        if has_images and (reply.prompt_tokens or 0) >= fewest_tokens(prompt_text(sent)):
+        if has_images and not reply.cut and (reply.prompt_tokens or 0) >= fewest_tokens(text):
             self._require_vision(sent, reply, gateway, trace)
         return reply
 
