@@ -1,6 +1,7 @@
 import json
 import math
 import random
+from itertools import combinations, product
 
 import numpy as np
 import pytest
@@ -243,3 +244,23 @@ def test_verdicts_of_an_adaptive_run_cannot_repeat_an_item():
 def test_length_control_needs_lengths():
     with pytest.raises(InputError, match="2 verdicts lack, the first on item 'q7'"):
         rank_verdicts(beats("a", "b", [7]), length_controlled=True)
+
+
+@pytest.mark.parametrize(("linking_items", "winner"), [(2, None), (30, "a0")])
+def test_groups_that_met_on_an_item_or_two_give_no_winner(linking_items, winner):
+    def games(item, better, worse):
+        return [Verdict(item, better, worse, "first"), Verdict(item, worse, better, "second")]
+
+    ours, theirs = ([f"{group}{n}" for n in range(8)] for group in "ab")
+    rows = [
+        row
+        for n in range(200)
+        for group in (ours, theirs)
+        for pair in combinations(group, 2)
+        for row in games(f"own {n}", *(pair if n % 3 else pair[::-1]))
+    ]
+    for at, (n, pair) in enumerate(product(range(linking_items), product(ours, theirs))):
+        rows += games(f"link {n}", *(pair if at % 5 else pair[::-1]))
+    ranking = rank_verdicts(rows)
+    assert all(lead.decided for lead in ranking.leads)
+    assert (ranking.winner, ranking.objection) == (winner, None if winner else "thin_link")

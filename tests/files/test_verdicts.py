@@ -172,7 +172,7 @@ def annotations(preferences):
 )
 def test_a_preference_runs_from_one_to_two(save, winner, preferences):
     verdicts = read_verdicts(save("a.jsonl", annotations(preferences)))
-    assert {row[1:] for row in verdicts} == {("old", "new", winner, "large", "", 2, 6, False)}
+    assert {row[1:9] for row in verdicts} == {("old", "new", winner, "large", "", 2, 6, False)}
 
 
 def test_annotations_without_generators_compare_their_outputs(save):

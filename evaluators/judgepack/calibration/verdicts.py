@@ -105,6 +105,8 @@ def calibrate_verdicts(
     if not (others := [row for row in verdicts if row.judge not in taken]):
         raise InputError(f"All the verdicts are by {against}. Add those of the judge to compare.")
     judge, ours = of_judge(others, judge)
+    # A forfeit says nothing of the judge.
+    ours = [row for row in ours if row.judge_asked]
     if wording is not None:
         if wording not in (known := dict.fromkeys(row.wording for row in ours)):
             hint = suggest(wording, filter(None, known))

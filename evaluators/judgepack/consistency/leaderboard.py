@@ -12,7 +12,7 @@ from judgepack.core.verdict import Verdict
 FEW_COMPARISONS = 10
 
 Stop = Literal["decided", "items", "budget"]
-Objection = Literal["errors", "position", "head_to_head"]
+Objection = Literal["errors", "position", "head_to_head", "thin_link"]
 
 
 @dataclass(frozen=True, slots=True)

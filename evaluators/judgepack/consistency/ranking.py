@@ -16,7 +16,10 @@ from judgepack.stats.betting import Wagers
 from judgepack.stats.bradley_terry import fit_strengths
 from judgepack.stats.clustered import Uncertainty, clustered_uncertainty
 from judgepack.stats.elo import elo_ratings
-from judgepack.stats.games import Games, Ints, groups, tiers
+from judgepack.stats.games import Games, Ints, groups, thinnest_link, tiers
+
+_FEWEST_ITEMS = 8
+"""It takes this many to show a lead between two systems, even if all agree."""
 
 
 def rank_verdicts(
@@ -146,6 +149,9 @@ def _objection(ranking: Ranking, asked: Games, games: Games, order: Ints) -> Obj
             return "errors"
     if ranking.stop:  # Its orders were drawn by lot, and its winner beat each rival.
         return None
+    # Many pairs that met on the same item or two look like more evidence than they are.
+    if thinnest_link(games, _FEWEST_ITEMS) < _FEWEST_ITEMS:
+        return "thin_link"
     if any(standing.unevenly_placed for standing in ranking.standings):
         # Without a pair seen in both orders, position could explain any lead. A model can favour
         # one position that strongly, but people's votes are then taken as they are.

@@ -23,6 +23,7 @@ _OBJECTIONS = {
     "errors": "the verdicts that the judge failed to give could overturn that",
     "position": "not clearly once the position in which it was shown is allowed for",
     "head_to_head": "another system clearly beats it head to head",
+    "thin_link": "some of the systems met the others on too few items",
 }
 _UNBOUNDED = {
     "undefeated": "Never lost or tied",

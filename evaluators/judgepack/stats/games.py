@@ -1,5 +1,6 @@
 """Pairwise outcomes as arrays: what every rating is computed from."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -96,6 +97,20 @@ class Games:
 def groups(games: Games) -> Ints:
     """A label for each system, shared by those that a chain of games connects."""
     return connected_components(games.played, directed=False)[1].astype(np.int64)
+
+
+def thinnest_link(games: Games, solid: int) -> float:
+    """The fewest items on which a group of systems met the others.
+
+    A group is the systems that pairs with at least `solid` items connect.
+    """
+    count, labels = connected_components(games.meetings[0] >= solid, directed=False)
+    if count == 1:
+        return math.inf
+    across = games.where(labels[games.first] != labels[games.second])
+    sides = np.concatenate([labels[across.first], labels[across.second]])
+    met = np.unique(np.tile(across.item, 2) * count + sides)
+    return int(np.bincount(met % count, minlength=count).min())
 
 
 def tiers(games: Games) -> Ints:
