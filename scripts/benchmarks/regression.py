@@ -10,6 +10,7 @@ import sys
 import tempfile
 import time
 from collections import Counter
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -18,9 +19,11 @@ from judgepack.core.case import Case
 from judgepack.core.redaction import RedactionSettings
 from judgepack.core.result import Mark, Result
 from judgepack.files.redaction import Placeholders, Redactor
+from judgepack.files.runs import Answer
+from judgepack.workflows.critical import critical_failures
 from judgepack.workflows.diff import compare
 from judgepack.workflows.paired_runs import Pair, Rules, Runs
-from judgepack.workflows.pairing import Answer, Pairing
+from judgepack.workflows.pairing import Pairing
 
 SHARED = Path(__file__).resolve().parents[3] / "shared" / "data"
 TRIALS = 1000
@@ -28,29 +31,37 @@ MARKS = {score: Mark(score, "", (score - 1) / 4, score > 3) for score in range(1
 CASE = Case()
 
 
-def answer(scores):
-    """Five dimensions, of which the last is a gate."""
-    score = (sum(scores) - 5) / 20 if scores[-1] > 3 else 0
+@cache
+def answer(scores, gates):
+    """Five dimensions, of which the last `gates` are gates."""
+    score = (sum(scores) - 5) / 20 if min(scores[-gates:]) > 3 else 0
     marks = {str(name): MARKS[each] for name, each in enumerate(scores)}
     return Answer(
         CASE, Result(None, "pass" if score >= 0.7 else "fail", "", "", score, None, marks)
     )
 
 
-def alarm_rate(cases, noise, drop=0, repeats=1, spread=0):
+def trials(cases, noise, drop=0, spread=0, gates=1):
     """`noise` is the share of scores that vary. `drop` is the share of answers that turn bad."""
-    random, alarms = np.random.default_rng(0), 0
+    random = np.random.default_rng(0)
     for _ in range(TRIALS):
         usual, *own = random.choice(range(1, 6), (3, cases, 5), p=[0.02, 0.03, 0.1, 0.35, 0.5])
         base, new = (np.where(random.random((cases, 5)) < noise, each, usual) for each in own)
         new[random.random(cases) < drop] = 2
         weights = random.lognormal(0, spread, cases).tolist()
-        pairs = [
-            Pair(answer(before), answer(after), str(at), weights[at], [str(at % 4)])
-            for at, (before, after) in enumerate(zip(base.tolist(), new.tolist(), strict=True))
+        base, new = ([answer(tuple(each), gates) for each in run.tolist()] for run in (base, new))
+        yield [
+            Pair(*answers, str(at), weights[at], [str(at % 4)])
+            for at, answers in enumerate(zip(base, new, strict=True))
         ]
-        runs = Runs(Pairing([], [], [], {}), pairs * repeats, [], True, [])
-        alarms += any(shift.verdict == "worse" for shift in compare(runs, Rules()).shifts)
+
+
+def alarm_rate(cases, noise, drop=0, repeats=1, **more):
+    alarms = sum(
+        compare(Runs(Pairing([], [], [], {}), pairs * repeats, True, []), Rules()).verdict
+        == "worse"
+        for pairs in trials(cases, noise, drop, **more)
+    )
     return f"{alarms / TRIALS:.1%}"
 
 
@@ -58,14 +69,32 @@ def false_alarms():
     for cases in (10, 50, 200):
         rates = [alarm_rate(cases, noise) for noise in (0.02, 0.2, 1)]
         print(f"{cases} cases, with 2%, 20% and 100% of scores varying:", *rates)
+        rates = [alarm_rate(cases, noise, gates=5) for noise in (0.2, 1)]
+        print(f"{cases} cases, five gates, with 20% and 100% varying:", *rates)
     print("50 cases, all varying, 3 repeats:", alarm_rate(50, 1, repeats=3))
     print("50 cases, all varying, unequal weights:", alarm_rate(50, 1, spread=1))
 
 
 def power():
     for cases in (50, 200):
-        rates = [alarm_rate(cases, 0.2, drop) for drop in (0.1, 0.2)]
-        print(f"{cases} cases, with 10% and 20% of answers turning bad:", *rates)
+        for gates in (1, 5):
+            rates = [alarm_rate(cases, 0.2, drop, gates=gates) for drop in (0.1, 0.2)]
+            print(f"{cases} cases, {gates} gates, with 10% and 20% of answers turning bad:", *rates)
+
+
+def rules():
+    """How often noise alone trips the rules that are not tests."""
+    for cases in (10, 50, 200):
+        for noise in (0.002, 0.02, 0.2):
+            critical = limit = 0
+            for pairs in trials(cases, noise, gates=5):
+                pairing = Pairing([(pair.base, pair.new) for pair in pairs], [], [], {})
+                critical += any(critical_failures(pairing, ["4"]))
+                limit += sum(pair.flip == "fails" for pair in pairs) > 5
+            print(
+                f"{cases} cases, {noise:.1%} varying: critical {critical / TRIALS:.1%},",
+                f"a limit of 5 newly failing {limit / TRIALS:.1%}",
+            )
 
 
 def memory():
@@ -109,6 +138,6 @@ def redaction():
 
 
 if __name__ == "__main__":
-    for section in (false_alarms, power, memory, redaction):
+    for section in (false_alarms, power, rules, memory, redaction):
         if section.__name__ in sys.argv or len(sys.argv) == 1:
             section()

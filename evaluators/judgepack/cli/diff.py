@@ -3,13 +3,15 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
 from judgepack.cli import options
 from judgepack.cli.shared import Delivery, judging, load_config, progress, source
 from judgepack.core.errors import InputError
 
+BLOCKED = 4
 _RUN = "The rows of score --out, or a host's results file."
+_MISSING = "Exit 3 if more cases have no verdict. By default 0.05, and none that passed before."
 
 
 def diff(
@@ -23,9 +25,11 @@ def diff(
         Option(metavar="GATE", help="Exit 1 if one case newly fails this gate. Repeatable."),
     ] = None,
     max_missing: Annotated[
-        float,
-        Option(metavar="SHARE", min=0, max=1, help="Exit 3 if more cases are missing or errors."),
-    ] = 0.05,
+        float | None, Option(metavar="SHARE", min=0, max=1, help=_MISSING)
+    ] = None,
+    max_newly_failing: Annotated[
+        int | None, Option(metavar="N", min=0, help="Exit 1 if more cases newly fail.")
+    ] = None,
     judge_changed: Annotated[
         bool, Option("--judge-changed", help="Have the judge compare the answers that changed.")
     ] = False,
@@ -67,7 +71,7 @@ def diff(
         if markdown.resolve() in {path.resolve() for path in (html, out) if path}:
             raise InputError(f"{markdown}: --markdown needs a file of its own.")
         check_path(markdown, inputs=inputs)
-    rules = Rules(by or (), critical or (), max_missing)
+    rules = Rules(by or (), critical or (), max_missing, max_newly_failing)
     runs = read_runs(*files, rules, settings.rubric, need_scores=not judge_changed)
 
     if judge_changed:
@@ -87,5 +91,8 @@ def diff(
     if markdown:
         with replacing(markdown) as draft:
             draft.write_text(render_markdown(report), encoding="utf-8")
-    worse = found.verdict == "worse"
-    delivery.finish(report, found.to_json(), errors=found.incomplete, failed=worse)
+    delivery.present(report, found.to_json())
+    if found.verdict == "worse":
+        raise Exit(options.GATE_FAILED)
+    if found.incomplete:
+        raise Exit(BLOCKED if found.new_gaps("blocked") else options.JUDGE_ERRORS)

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+NO_OUTPUT = "The case's 'output' is missing, so there is nothing to judge."
+
 
 class JudgepackError(Exception):
     """The base of every error that judgepack raises on purpose."""

@@ -58,6 +58,8 @@ class Mark:
     gate: bool = False
     votes: tuple[float, ...] = ()
     """Every score given, lowest first, where there were several."""
+    critical: bool = False
+    """In `diff`, one case that newly fails it is enough."""
 
     def explain(self) -> str:
         if len(set(self.votes)) < 2:
@@ -71,6 +73,7 @@ class Mark:
     def to_json(self) -> dict[str, Any]:
         row = {"score": self.score, "reason": self.reason}
         row |= {"normalised": self.normalised, "passed": self.passed, "gate": self.gate}
+        row["critical"] = self.critical
         return row | {"votes": list(self.votes)} if self.votes else row
 
 

@@ -1,6 +1,10 @@
 """One line that says what produced a result, in a fixed order with the version last."""
 
+import re
+
 from judgepack.core.version import __version__
+
+_ORIGIN = re.compile(r";(at|served)=([^;+]*)")
 
 
 def sign(**fields: str) -> str:
@@ -10,3 +14,17 @@ def sign(**fields: str) -> str:
 
 def read_signature(signature: str) -> dict[str, str]:
     return dict(part.partition(":")[::2] for part in signature.split("|"))
+
+
+def with_origin(sent: str, *, at: str = "", served: str = "") -> str:
+    """A request's settings, with the hash of its address or the model that its reply named."""
+    origin = {"at": at, "served": re.sub(r"[;+\s]", "_", served)}
+    return sent + "".join(f";{name}={value}" for name, value in origin.items() if value)
+
+
+def split_origin(sent: str) -> dict[str, str]:
+    """The signature's fields for the settings of one request, or of several joined by "+"."""
+    fields = {"sent": set(_ORIGIN.sub("", sent).split("+")), "at": set(), "served": set()}
+    for name, value in _ORIGIN.findall(sent):
+        fields[name].add(value)
+    return {name: "+".join(sorted(values)) for name, values in fields.items()}

@@ -49,9 +49,14 @@ def _marks(row: Mapping[str, Any], kind: str, rubric: Rubric | None) -> dict[str
         if normalised is None:
             given = _implied(name, score, kind, rubric) | given
             normalised = float(given["normalised"])
-        passed, gate = (str(given.get(key)).lower() == "true" for key in ("passed", "gate"))
+        if kind == "dimensions" and rubric and name in rubric.dimensions:
+            given.setdefault("critical", rubric.dimensions[name].critical)
+        passed, gate, critical = (
+            str(given.get(key)).lower() == "true" for key in ("passed", "gate", "critical")
+        )
         votes = tuple(map(float, from_json(given.get("votes", ()))))
-        marks[name] = Mark(score, str(given.get("reason", "")), normalised, passed, gate, votes)
+        reason = str(given.get("reason", ""))
+        marks[name] = Mark(score, reason, normalised, passed, gate, votes, critical)
     return marks
 
 

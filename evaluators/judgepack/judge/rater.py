@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol
 from judgepack.core.case import Case
 from judgepack.core.result import Mark
 from judgepack.core.rubric import Rubric
-from judgepack.core.signature import sign
+from judgepack.core.signature import sign, split_origin, with_origin
+from judgepack.core.text import digest
 from judgepack.core.verdict import Winner
 from judgepack.judge.prompt import PairwisePrompt, RubricPrompt, prompt_version
 from judgepack.judge.voting import Opinion, combine, strict_majority
@@ -25,7 +26,7 @@ _POSITIONS: dict[str, Winner] = {"A": "first", "B": "second", "TIE": "tie"}
 class Rating(NamedTuple):
     opinions: dict[str, Opinion]
     sent: str
-    """The decoding settings that reached the model."""
+    """The decoding settings that reached the model, with the origin of its reply."""
     decided_by: str
     note: str = ""
     probability: float = 1
@@ -64,7 +65,7 @@ def signer(rater: Rater | None, rubric: Rubric) -> Callable[[str], str]:
     if rater is None:
         return lambda sent: sign(rubric=rubric.hash)
     fixed = {"model": rater.name, "rubric": rubric.hash, "prompt": prompt_version(rubric)}
-    return lambda sent: sign(**fixed, method=rater.method, sent=sent)
+    return lambda sent: sign(**fixed, method=rater.method, **split_origin(sent))
 
 
 def join_settings(sent: set[str]) -> str:
@@ -89,6 +90,7 @@ class ModelRater:
         self._rubric = rubric
         self._redactor = redactor
         self.name = asker.model.name
+        self._at = digest(asker.model.address, 8)
         settings = asker.settings
         methods = {
             "per-dimension": settings.per_dimension,
@@ -132,7 +134,7 @@ class ModelRater:
         sent, probability = set(), 1.0
         for asker, question in self.rating_asks(case, repeat):
             answer = asker.ask(question, trace)
-            sent.add(answer.settings)
+            sent.add(with_origin(answer.settings, at=self._at))
             probability = min(probability, answer.value.get("probability", 1))
             ballots.setdefault(question.sample, {}).update(
                 (name, Opinion(mark["score"], mark["reason"]))
@@ -147,7 +149,8 @@ class ModelRater:
         asks = self.preference_asks(first, second, wording, repeat)
         votes = []
         for asker, question in asks:
-            verdict, sent, _ = asker.ask(question, trace)
+            verdict, settings, _ = asker.ask(question, trace)
+            sent = with_origin(settings, at=self._at)
             winner, probability = _POSITIONS[verdict["winner"]], verdict.get("probability", 1)
             votes.append(Preference(winner, verdict["reason"], sent, probability))
         return majority_preference(votes)

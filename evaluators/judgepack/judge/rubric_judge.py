@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from judgepack.core.case import Case
 from judgepack.core.config import Config
-from judgepack.core.errors import JudgeError
+from judgepack.core.errors import NO_OUTPUT, JudgeError
 from judgepack.core.result import Mark, Result
 from judgepack.judge.rater import Ask, Rater, signer
 from judgepack.judge.scoring import decide, mark_check, mark_dimensions
@@ -54,9 +54,7 @@ class RubricJudge:
     def _is_empty(self, case: Case) -> bool:
         """Raises first, if the case lacks something that the rubric needs."""
         if case.output is None:
-            raise JudgeError(
-                case.cannot_judge or "The case's 'output' is missing, so there is nothing to judge."
-            )
+            raise JudgeError(case.cannot_judge or NO_OUTPUT)
         self._rubric.require_fields(case)
         return not case.output.strip()
 

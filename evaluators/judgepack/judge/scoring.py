@@ -18,8 +18,9 @@ class Outcome(NamedTuple):
 def mark_dimensions(rubric: Rubric, opinions: Mapping[str, Opinion]) -> dict[str, Mark]:
     marks = {}
     for name, (score, reason, votes) in opinions.items():
-        normalised, gate = rubric.scale.normalise(score), rubric.dimensions[name].min is not None
-        marks[name] = Mark(score, reason, normalised, normalised >= rubric.bar(name), gate, votes)
+        dimension, normalised = rubric.dimensions[name], rubric.scale.normalise(score)
+        passed, gate = normalised >= rubric.bar(name), dimension.min is not None
+        marks[name] = Mark(score, reason, normalised, passed, gate, votes, dimension.critical)
     return marks
 
 

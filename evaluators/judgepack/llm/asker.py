@@ -7,6 +7,7 @@ from typing import Any
 from judgepack.core.endpoint import JudgeSettings
 from judgepack.core.errors import JudgeError, UnreadableReplyError
 from judgepack.core.media import as_content, content_text
+from judgepack.core.signature import with_origin
 from judgepack.core.text import digest, shorten
 from judgepack.llm.dialect import Body
 from judgepack.llm.gateway import Gateway, Trace
@@ -102,7 +103,8 @@ class Asker:
 def validate(reply: Reply, body: Body, schema: Mapping[str, Any], read: Reader) -> Answer:
     reply.require_whole(prompt_text(body))
     material = content_text(body["messages"][-1]["content"])
-    return Answer(read(reply, schema, material), reply.settings, reply.tokens)
+    settings = with_origin(reply.settings, served=reply.model)
+    return Answer(read(reply, schema, material), settings, reply.tokens)
 
 
 def _advice(fault: UnreadableReplyError, reply: Reply) -> str:

@@ -57,6 +57,18 @@ _CHANGES: dict[str, tuple[str, Callable[[Body], Body]]] = {
     "plain text": (_FORMAT, _without("response_format")),
 }
 
+_REFUSAL = (
+    r"support|unknown|unrecogni[sz]ed|unavailable|deprecated|instead|\bonly\b|must be|grammar"
+    r"|not (allowed|permitted|enabled|available)|invalid (value|param|schema)|no endpoints"
+)
+_FORM = {"format", "max_tokens", "max_completion_tokens", "logprobs", "top_logprobs", "system"}
+_DROPPED = {"temperature", "seed"}
+
+
+def is_refusal(complaint: str) -> bool:
+    """Whether the endpoint takes no such parameter, and not that one reply went wrong."""
+    return bool(re.search(_REFUSAL, complaint, re.IGNORECASE))
+
 
 class Dialect:
     """The changes that one model at one endpoint has called for, shared across processes."""
@@ -64,6 +76,7 @@ class Dialect:
     def __init__(self, notes: Database, address: str, model: str) -> None:
         self._notes = notes
         self._service = f"{address} {model}"
+        self._proposed: list[str] = []
 
     def apply(self, body: Body) -> Body:
         rows = self._notes.rows("SELECT change FROM dialects WHERE service = ?", [self._service])
@@ -73,17 +86,28 @@ class Dialect:
                 body = change(body)
         return body
 
-    def revise(self, body: Body, complaint: str) -> Body | None:
+    def propose(self, body: Body, complaint: str) -> Body | None:
         """The request without what the complaint names, or None if it names nothing."""
         for name, (words, change) in _CHANGES.items():
             if re.search(words, complaint, re.IGNORECASE) and (revised := change(body)) != body:
-                with self._notes.writing() as db:
-                    db.execute(
-                        "INSERT OR IGNORE INTO dialects VALUES (?, ?, ?)",
-                        [self._service, name, time.time()],
-                    )
+                if is_refusal(complaint):
+                    self._proposed.append(name)
                 return revised
         return None
+
+    def confirm(self) -> None:
+        """The changed request worked, so remember the parameters that were refused."""
+        while self._proposed:
+            with self._notes.writing() as db:
+                db.execute(
+                    "INSERT OR IGNORE INTO dialects VALUES (?, ?, ?)",
+                    [self._service, self._proposed.pop(), time.time()],
+                )
+
+    def revise(self, body: Body, complaint: str) -> None:
+        """Learn from a batch's complaint, where the changed request cannot be tried first."""
+        self.propose(body, complaint)
+        self.confirm()
 
 
 def describe_settings(body: Mapping[str, Any]) -> str:
@@ -102,3 +126,13 @@ def describe_settings(body: Mapping[str, Any]) -> str:
         f"{name}={value:g}" if isinstance(value, float) else f"{name}={value}"
         for name, value in sorted(settings.items())
     )
+
+
+def asked_alike(one: str, other: str) -> bool:
+    """Whether two descriptions of settings differ by no more than a dialect can make them."""
+    first, second = (
+        {each for each in re.findall(r"([^,+=]+)=([^,+]*)", sent) if each[0] not in _FORM}
+        for sent in (one, other)
+    )
+    dropped = _DROPPED - (dict(first).keys() & dict(second).keys())
+    return all(name in dropped for name, _ in first ^ second)

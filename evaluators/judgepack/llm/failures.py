@@ -10,6 +10,7 @@ from typing import Any, Literal, NamedTuple
 
 from judgepack.core.text import as_text, shorten
 from judgepack.llm.credentials import public_address
+from judgepack.llm.dialect import is_refusal
 from judgepack.llm.models import NO_IMAGES
 from judgepack.llm.transport import Exchange
 
@@ -118,7 +119,9 @@ def _sort(
         return Failure("stop", f"Not found. {advice} ({said})", complaint=words)
     passing = status in (408, 409) or status >= 500
     retry = {"true": True, "false": False}.get(headers.get("x-should-retry", ""), passing)
-    return Failure("retry" if retry else "fail", said, wait, words if status <= 500 else "")
+    # Some servers refuse a parameter with a 500. Any other 500 may just quote the request.
+    complains = status < 500 or (status == 500 and is_refusal(words))
+    return Failure("retry" if retry else "fail", said, wait, words if complains else "")
 
 
 def _error_in(payload: Any) -> Any:

@@ -70,8 +70,9 @@ class ChatEndpoint:
     def complete(self, body: Body, key: str, gateway: Gateway, trace: Trace) -> Reply:
         dialect = Dialect(gateway.notes, self.address, self.name)
         payload, sent = self._connect(gateway).post(
-            dialect.apply(body), key, trace, expect="choices", revise=dialect.revise
+            dialect.apply(body), key, trace, expect="choices", revise=dialect.propose
         )
+        dialect.confirm()
         reply = Reply.parse(payload, describe_settings(sent))
         has_images = isinstance(sent["messages"][-1]["content"], list)
         if has_images and (reply.prompt_tokens or 0) >= fewest_tokens(prompt_text(sent)):

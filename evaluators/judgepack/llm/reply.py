@@ -31,6 +31,8 @@ class Reply:
     logprobs: Any = None
     settings: str = ""
     """The decoding settings that were really sent."""
+    model: str = ""
+    """The model that the endpoint says it used."""
 
     @classmethod
     def parse(cls, payload: Mapping[str, Any], settings: str = "") -> "Reply":
@@ -47,9 +49,8 @@ class Reply:
                 if isinstance(part, dict) and part.get("type", "text") in ("text", "output_text")
             )
         ending = (choice.get("finish_reason"), message.get("refusal"))
-        return cls(
-            as_text(content), *ending, *token_counts(payload), choice.get("logprobs"), settings
-        )
+        details = (choice.get("logprobs"), settings, shorten(str(payload.get("model") or ""), 100))
+        return cls(as_text(content), *ending, *token_counts(payload), *details)
 
     @property
     def tokens(self) -> int:

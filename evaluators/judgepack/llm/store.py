@@ -18,7 +18,7 @@ class Answer(NamedTuple):
 
     value: Any
     settings: str = ""
-    """The decoding settings that were really sent."""
+    """The decoding settings that were really sent, and the model that the reply named."""
     tokens: int = 0
 
 

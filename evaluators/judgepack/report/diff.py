@@ -1,10 +1,9 @@
 """The report of `judgepack diff`."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sized
 
-from judgepack.core.case import Case
-from judgepack.core.result import Result
+from judgepack.files.runs import Answer
 from judgepack.report.blocks import (
     Excerpts,
     Intervals,
@@ -20,6 +19,7 @@ from judgepack.report.blocks import (
 )
 from judgepack.report.cases import answer_texts, request_texts
 from judgepack.workflows.changes import Move
+from judgepack.workflows.critical import CriticalFailure
 from judgepack.workflows.diff import Diff, Shift
 from judgepack.workflows.paired_runs import Pair
 
@@ -29,37 +29,46 @@ _SIGNED = "+z.3f"
 _MOST_ROWS = 40
 _MOST_ERRORS = 5
 _MOST_CASES = 200
-_CAUSES = {"overall": "the overall score", "preference": "the judge's preference"}
+_CAUSES = {
+    "overall": "the overall score",
+    "flips": "the pass rate",
+    "preference": "the judge's preference",
+}
+_LABELS = {"asserts": "{} (assert)", "strata_flips": "{} (pass rate)"}
+_GAPS = {
+    "crashed": "with no answer from the product",
+    "blocked": "that the judge's filter blocked",
+    "unjudged": "with a judge error",
+    "missing": "missing from the new run",
+    "unlike": "judged differently in the two runs",
+}
 _TONES: dict[str, Tone] = {"better": "good", "worse": "bad", "undecided": "neutral"}
 
 
 def describe(diff: Diff) -> Report:
-    scores = [shift for shift in diff.shifts if shift.base is not None]
-    parts = [shift for shift in scores if shift.kind != "strata"]
+    scores = [shift for shift in diff.shifts if shift.kind != "preference"]
+    parts = [shift for shift in scores if not shift.kind.startswith("strata")]
     groups = sorted(
-        (shift for shift in scores if shift.kind == "strata"),
+        (shift for shift in scores if shift.kind.startswith("strata")),
         key=lambda shift: (shift.verdict != "worse", shift.delta.value),
     )
     more = f"--json lists all {len(groups):,}." if len(groups) > _MOST_ROWS else ""
     note = (
         "Scores run from 0 to 1. The overall interval holds at 95%. The others, strata included, "
-        "hold at 95% all together. A case that fails a gate scores 0 overall, so the overall "
+        "hold at 95% all together. The pass rate is by the host's whole verdict, where both runs "
+        "have one. A case that fails a gate scores 0 overall, so the overall "
         "score can be below every dimension."
     )
-    critical = [
-        (f"{case.id} fails {gate}", _texts(case, before, after, gate))
-        for case, gate, before, after in diff.runs.critical
-    ]
     moves = {way: [m for m in diff.moves if m.outcome == way] for way in ("worse", "better")}
     return Report(
         "Diff",
         _conclusion(diff),
         "bad" if diff.incomplete else _TONES[diff.verdict],
         [
-            _cases("Critical failures", critical, 5),
+            _cases("Critical failures", list(map(_critical, diff.runs.critical)), 5),
             _table("Scores", parts, note + " Cases are weighted by traffic." * diff.runs.weighted),
             _table("Strata", groups[:_MOST_ROWS], more),
-            Intervals("Changes", [(s.name, s.delta) for s in parts + groups[:_MOST_ROWS]], 0),
+            Intervals("Changes", [(_label(s), s.delta) for s in parts + groups[:_MOST_ROWS]], 0),
             _moves(diff),
             _cases("Newly failing", list(map(_flip, diff.flipped("fails"))), 5),
             _cases("Judged worse", list(map(_move, moves["worse"])), 5),
@@ -71,24 +80,36 @@ def describe(diff: Diff) -> Report:
     )
 
 
+def _label(shift: Shift) -> str:
+    return _LABELS.get(shift.kind, "{}").format(shift.name)
+
+
 def _conclusion(diff: Diff) -> str:
-    lead = {"worse": "Worse", "better": "Better", "undecided": "Undecided: no drop is shown"}
-    causes = [_CAUSES.get(s.kind, s.name) for s in diff.shifts if s.verdict == "worse"]
-    if critical := {case.id for case, *_ in diff.runs.critical}:
-        causes.insert(0, f"a critical gate ({count(len(critical), 'case')})")
-    parts = [lead[diff.verdict] + (f" on {some(causes)}." if causes else ".")]
-    if diff.incomplete:
-        parts = [f"Incomplete: {_lacking(diff)}", *(parts if causes else [])]
-    if rates := diff.pass_rates:
+    parts = []
+    if causes := list(_causes(diff)):
+        parts.append(f"Worse on {some(causes)}.")
+    if crashed := diff.new_gaps("crashed"):
+        lead = "" if causes else "Worse. "
+        parts.append(f"{lead}The product crashed or gave no answer on {_cases_in(crashed)}.")
+    if blocked := diff.new_gaps("blocked"):
+        parts.append(
+            f"Blocked: the judge's content filter refused {_cases_in(blocked)}. "
+            "Read those answers, since they may be unsafe."
+        )
+    if lacking := _lacking(diff):
+        parts.append(f"Incomplete: {lacking}")
+    if not parts:
+        parts.append("Better." if diff.verdict == "better" else "Undecided: no drop is shown.")
+    if (flips := diff.whole("flips")).delta.n:
         weighted = ", weighted by traffic," if diff.runs.weighted else ""
         parts.append(
-            f"The pass rate{weighted} went from {rates['base']:.1%} to {rates['new']:.1%}."
-        )
-    if (delta := diff.shifts[0].delta).n:
-        parts.append(
-            f"The mean score changed by {interval(delta, _SIGNED)} over {count(delta.n, 'case')}. "
+            f"The pass rate{weighted} went from {flips.base:.1%} to {flips.new:.1%}. "
             f"Newly failing: {len(diff.flipped('fails')):,}. "
             f"Newly passing: {len(diff.flipped('passes')):,}."
+        )
+    if (delta := diff.whole("overall").delta).n:
+        parts.append(
+            f"The mean score changed by {interval(delta, _SIGNED)} over {count(delta.n, 'case')}."
         )
     if diff.moves:
         outcomes = Counter(move.outcome for move in diff.moves)
@@ -96,24 +117,44 @@ def _conclusion(diff: Diff) -> str:
     return " ".join(parts)
 
 
-def _lacking(diff: Diff) -> str:
+def _cases_in(found: Sized) -> str:
+    return count(len(found), "case")
+
+
+def _causes(diff: Diff) -> Iterator[str]:
+    for judged, note in [(True, ""), (False, " not judged after a failed check")]:
+        if cases := {each.new.case.id for each in diff.runs.critical if each.judged == judged}:
+            yield f"a critical gate ({_cases_in(cases)}{note})"
+    if diff.over_limit:
+        yield f"the limit of {diff.rules.max_newly_failing:,} newly failing"
+    yield from (_CAUSES.get(s.kind, _label(s)) for s in diff.shifts if s.verdict == "worse")
+
+
+def _lacking(diff: Diff) -> str | None:
+    if lost := Counter(gap.kind for gap in diff.lost):
+        which = ", ".join(f"{amount:,} {_GAPS[kind]}" for kind, amount in lost.items())
+        return f"nothing shows that {_cases_in(diff.lost)} did not get worse ({which})."
+    if diff.new_gaps("crashed", "blocked"):
+        return None
     if not diff.compared:
         return "no case could be compared."
-    if diff.missing > diff.rules.max_missing:
+    if diff.missing > diff.max_missing:
         return (
             f"{diff.missing:.1%} of cases are missing or have errors, "
-            f"and the limit is {diff.rules.max_missing:.1%}."
+            f"and the limit is {diff.max_missing:.1%}."
         )
-    return (
-        f"only {diff.compared:,} of the new run's {count(diff.new_cases, 'case')} could be "
-        "compared. Give a base run of the same tests, or raise --max-missing."
-    )
+    if diff.too_few:
+        return (
+            f"only {diff.compared:,} of the new run's {count(diff.new_cases, 'case')} could be "
+            "compared. Give a base run of the same tests, or raise --max-missing."
+        )
+    return None
 
 
 def _table(title: str, shifts: list[Shift], note: str) -> Table:
     rows = [
         [
-            shift.name,
+            _label(shift),
             number(shift.base, ".3f"),
             number(shift.new, ".3f"),
             interval(shift.delta, _SIGNED),
@@ -130,11 +171,12 @@ def _moves(diff: Diff) -> Table:
     names = [
         n for n in ("identical", "skipped", "better", "level", "worse", "error") if outcomes[n]
     ]
+    net = interval(diff.whole("preference").delta, "+z.1%")
     return Table(
         "Changed answers",
         ["Outcome", "Cases"],
         [[name, f"{outcomes[name]:,}"] for name in names],
-        f"Better less worse, as a share of all: {interval(diff.shifts[-1].delta, '+z.1%')}.",
+        f"Better less worse, as a share of all: {net}.",
     )
 
 
@@ -144,37 +186,43 @@ def _cases(title: str, cases: list[Excerpt], in_brief: int) -> Excerpts:
     return Excerpts(title, cases[:_MOST_CASES], in_brief)
 
 
+def _critical(failure: CriticalFailure) -> Excerpt:
+    gate, base, new = failure
+    heading = f"{new.case.id} {'fails' if failure.judged else 'was not judged on'} {gate}"
+    return heading, _texts(base, new, gate)
+
+
 def _flip(pair: Pair) -> Excerpt:
-    assert pair.scored
-    before, after = pair.scored
-    shared = [name for name in after.marks if name in before.marks]
+    before, after = pair.base.marks, pair.new.marks
     moved_most = max(
-        shared,
+        (name for name in after if name in before),
         key=lambda name: (
-            before.marks[name].failed_gate != after.marks[name].failed_gate,
-            abs(before.marks[name].normalised - after.marks[name].normalised),
+            before[name].failed_gate != after[name].failed_gate,
+            before[name].passed != after[name].passed,
+            abs(before[name].normalised - after[name].normalised),
         ),
         default="",
     )
-    heading = f"{pair.new.case.id}: {number(before.score)} to {number(after.score)}"
-    return heading, _texts(pair.new.case, before, after, moved_most, pair.base.case)
+    heading = str(pair.new.case.id)
+    if scored := pair.scored:
+        heading += f": {number(scored[0].score)} to {number(scored[1].score)}"
+    return heading, _texts(pair.base, pair.new, moved_most)
 
 
-def _texts(
-    case: Case, before: Result | None, after: Result, name: str, base: Case | None = None
-) -> dict[str, str]:
-    return (
-        request_texts(case)
-        | (answer_texts(base, "base answer") if base else {})
-        | ({"base reason": _reason(before, name)} if before else {})
-        | answer_texts(case, "new answer")
-        | {"new reason": _reason(after, name)}
-    )
+def _texts(base: Answer | None, new: Answer, name: str) -> dict[str, str]:
+    texts = request_texts(new.case)
+    for side, answer in [("base", base), ("new", new)]:
+        if answer:
+            texts |= answer_texts(answer.case, f"{side} answer")
+            texts[f"{side} reason"] = _reason(answer, name)
+    return texts
 
 
-def _reason(result: Result, name: str) -> str:
-    mark = result.marks.get(name)
-    return f"{name} {mark.score:.3g}: {mark.reason}" if mark else result.reason
+def _reason(answer: Answer, name: str) -> str:
+    if mark := answer.marks.get(name):
+        return f"{name} {mark.score:.3g}: {mark.reason}"
+    failed = [f"{name}: {mark.reason}" for name, mark in answer.marks.items() if not mark.passed]
+    return answer.result.reason if answer.result else " ".join(failed) or "No assert failed."
 
 
 def _move(move: Move) -> Excerpt:
@@ -188,17 +236,21 @@ def _move(move: Move) -> Excerpt:
 
 
 def _left_out(diff: Diff) -> Iterator[str]:
-    pairing = diff.runs.pairing
-    for run, answers in [("base", pairing.removed), ("new", pairing.added)]:
-        if names := [str(answer.case.id) for answer in answers]:
-            yield f"{count(len(names), 'case')} only in the {run} run: {some(names)}"
-    errors = defaultdict(list)
-    for case, message in diff.errors:
-        errors[message].append(str(case.id))
-    if errors:
-        yield f"{count(len(diff.errors), 'case')} with an error."
-    for message in sorted(errors, key=lambda message: -len(errors[message]))[:_MOST_ERRORS]:
-        yield f"{some(errors[message])}: {message}"
+    if added := [str(answer.case.id) for answer in diff.runs.pairing.added]:
+        yield f"{_cases_in(added)} only in the new run: {some(added)}"
+    for kind, words in _GAPS.items():
+        names = defaultdict(list)
+        for gap in (gaps := [gap for gap in diff.gaps if gap.kind == kind]):
+            names[gap.reason].append(str(gap.case.id))
+        if gaps:
+            yield f"{_cases_in(gaps)} {words}."
+        for reason in sorted(names, key=lambda reason: -len(names[reason]))[:_MOST_ERRORS]:
+            yield f"{some(names[reason])}: {reason}"
+    if any(gap.kind == "missing" for gap in diff.lost):
+        yield (
+            "A test that crashed can be missing. If these were removed on purpose, leave them out "
+            "of the base run too, or allow for them with --max-missing."
+        )
 
 
 def _footer(diff: Diff) -> Iterator[str]:
@@ -209,5 +261,5 @@ def _footer(diff: Diff) -> Iterator[str]:
         yield spending(diff.usage)
     if diff.runs.signatures:
         yield max(diff.runs.signatures, key=len)
-    elif diff.shifts[0].delta.n:
+    elif diff.whole("overall").delta.n:
         yield "The rows have no signatures, so nothing shows that they were judged alike."

@@ -3,22 +3,30 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from statistics import fmean
-from typing import Any, Literal
+from typing import Any
 
-from judgepack.core.case import Case
 from judgepack.core.estimate import Estimate
 from judgepack.core.result import Usage
 from judgepack.stats.paired import RISK, Change, mean_change
 from judgepack.workflows.changes import Move
+from judgepack.workflows.gaps import Gap, Kind, find_gaps
 from judgepack.workflows.paired_runs import Pair, Rules, Runs
+
+MAX_MISSING = 0.05
+WHOLE = ("overall", "flips", "preference")
+"""The comparisons of the runs as a whole."""
+PARTS = ("dimensions", "checks", "asserts", "strata", "strata_flips")
+
+Member = tuple[Pair, float, float]
 
 
 @dataclass(frozen=True)
 class Shift:
     """One comparison. All are from 0 to 1."""
 
-    kind: Literal["overall", "dimensions", "checks", "strata", "preference"]
+    kind: str
     name: str
     base: float | None
     new: float | None
@@ -38,20 +46,39 @@ class Diff:
     runs: Runs
     rules: Rules
     shifts: list[Shift]
-    """The overall score comes first."""
-    errors: list[tuple[Case, str]]
+    gaps: list[Gap]
+
+    def whole(self, kind: str) -> Shift:
+        """One of the comparisons in WHOLE, which is undefined where no case has it."""
+        empty = Shift(kind, kind, None, None, Estimate.undefined())
+        return next((shift for shift in self.shifts if shift.kind == kind), empty)
+
+    def new_gaps(self, *kinds: Kind) -> list[Gap]:
+        return [gap for gap in self.gaps if gap.counts and gap.kind in kinds]
 
     @property
     def compared(self) -> int:
-        return max(shift.delta.n for shift in self.shifts)
+        return max(self.whole(kind).delta.n for kind in WHOLE)
+
+    @property
+    def max_missing(self) -> float:
+        return MAX_MISSING if self.rules.max_missing is None else self.rules.max_missing
 
     @property
     def missing(self) -> float:
         """The share of cases that got an error or that the new run lacks."""
         pairing = self.runs.pairing
-        added = sum(1 for _, result in pairing.added if result and result.error is not None)
-        total = len(pairing.pairs) + len(pairing.removed) + added
-        return (len(self.errors) + len(pairing.removed)) / total
+        added = sum(1 for answer in pairing.added if answer.error)
+        total = len(self.runs.pairs) + len(pairing.removed) + added
+        return sum(gap.kind != "unlike" for gap in self.gaps) / total
+
+    @property
+    def lost(self) -> list[Gap]:
+        """The cases that were good and now have no verdict, unless a share of them is allowed."""
+        allowed = self.rules.max_missing is not None and self.missing <= self.max_missing
+        return (
+            self.new_gaps("unlike") if allowed else self.new_gaps("unjudged", "missing", "unlike")
+        )
 
     @property
     def new_cases(self) -> int:
@@ -61,30 +88,26 @@ class Diff:
     def too_few(self) -> bool:
         """Adding tests is normal, but a verdict on a minority is none on the new run."""
         left_out = (self.new_cases - self.compared) / self.new_cases
-        return left_out > max(0.5, self.rules.max_missing)
+        return left_out > max(0.5, self.max_missing)
 
     @property
     def incomplete(self) -> bool:
-        return not self.compared or self.missing > self.rules.max_missing or self.too_few
+        lacking = self.lost or self.new_gaps("blocked") or self.missing > self.max_missing
+        return not self.compared or bool(lacking) or self.too_few
 
     @property
-    def pass_rates(self) -> dict[str, float] | None:
-        """Over the cases that both runs scored, weighted as the scores are."""
-        scored = [(pair.scored, pair.weight) for pair in self.runs.pairs if pair.scored]
-        if not scored:
-            return None
-        weights = [weight for _, weight in scored]
-        return {
-            run: fmean([results[side].passed for results, _ in scored], weights)
-            for side, run in enumerate(("base", "new"))
-        }
+    def over_limit(self) -> bool:
+        limit = self.rules.max_newly_failing
+        return limit is not None and len(self.flipped("fails")) > limit
 
-    @property
+    @cached_property
     def verdict(self) -> str:
-        if self.runs.critical or any(shift.verdict == "worse" for shift in self.shifts):
+        broke_a_rule = self.runs.critical or self.new_gaps("crashed") or self.over_limit
+        if broke_a_rule or any(shift.verdict == "worse" for shift in self.shifts):
             return "worse"
-        whole = [each.verdict for each in self.shifts if each.kind in ("overall", "preference")]
-        return "better" if "better" in whole and not self.incomplete else "undecided"
+        rose = any(self.whole(kind).verdict == "better" for kind in WHOLE)
+        fewer_pass = (self.whole("flips").delta.value or 0) < 0
+        return "better" if rose and not (fewer_pass or self.incomplete) else "undecided"
 
     @property
     def moves(self) -> list[Move]:
@@ -106,19 +129,27 @@ class Diff:
 
         changes = {
             "outcomes": Counter(move.outcome for move in self.moves),
-            "net_preference": self.shifts[-1].delta.to_json(),
+            "net_preference": self.whole("preference").delta.to_json(),
         }
-        return self.shifts[0].to_json() | {
+        flips, kinds = self.whole("flips"), Counter(gap.kind for gap in self.gaps)
+        return self.whole("overall").to_json() | {
             "verdict": self.verdict,
             "compared": self.compared,
-            "pass_rate": self.pass_rates,
-            "missing": len(self.runs.pairing.removed),
+            "pass_rate": {"base": flips.base, "new": flips.new} if flips.delta.n else None,
+            "flips": flips.to_json(),
+            "missing": kinds["missing"],
             "added": len(self.runs.pairing.added),
-            "errors": len(self.errors),
+            "errors": kinds["crashed"] + kinds["blocked"] + kinds["unjudged"],
+            "judged_differently": kinds["unlike"],
+            "crashed": [gap.case.id for gap in self.new_gaps("crashed")],
+            "blocked": [gap.case.id for gap in self.new_gaps("blocked")],
+            "lost": [gap.case.id for gap in self.lost],
             "incomplete": self.incomplete,
             "weighted": self.runs.weighted,
-            **{kind: named(kind) for kind in ("dimensions", "checks", "strata")},
-            "critical": [{"id": case.id, "gate": gate} for case, gate, *_ in self.runs.critical],
+            **{kind: named(kind) for kind in PARTS},
+            "critical": [
+                {"id": each.new.case.id, "gate": each.gate} for each in self.runs.critical
+            ],
             "newly_failing": [pair.to_row() for pair in self.flipped("fails")],
             "newly_passing": [pair.to_row() for pair in self.flipped("passes")],
             "changes": changes if self.moves else None,
@@ -128,55 +159,50 @@ class Diff:
 
 
 def compare(runs: Runs, rules: Rules) -> Diff:
-    """The overall score is given half of the risk of a false alarm, and all else the other half."""
-    groups: dict[tuple[Any, str], list[tuple[Pair, float, float]]] = defaultdict(list)
-    overall = groups["overall", "overall"]
+    """The first comparison of the whole has half of the risk of a false alarm.
+
+    The other half is split between each further one, and all the parts together.
+    """
+    groups: dict[tuple[str, str], list[Member]] = defaultdict(list)
     for pair in runs.pairs:
-        if pair.scored:
-            before, after = pair.scored
-            overall.append((pair, before.score or 0, after.score or 0))
-            for kind in ("dimensions", "checks"):
-                for name, mark in getattr(before, kind).items():
-                    if later := getattr(after, kind).get(name):
-                        groups[kind, name].append((pair, mark.normalised, later.normalised))
-            for name in pair.strata:
-                groups["strata", name].append(overall[-1])
-    moved = [(pair, pair.move) for pair in runs.pairs if pair.move]
+        for kind, name, before, after in _measures(pair):
+            groups[kind, name].append((pair, before, after))
+    whole = [kind for kind in WHOLE if any(kind == each for each, _ in groups)]
+    parts = len(groups) - len(whole)
     # An interval's upper end alone can raise an alarm, and it takes half of the interval's risk.
-    rest = RISK / 2 if moved and overall else RISK
+    rest = RISK / max(1, len(whole) - 1 + bool(parts))
+    risks = dict.fromkeys(whole, rest) | dict.fromkeys(whole[:1], RISK)
     shifts = [
-        _shift(kind, name, members, RISK if kind == "overall" else rest / (len(groups) - 1))
+        _shift(kind, name, members, risks.get(kind) or rest / parts)
         for (kind, name), members in groups.items()
     ]
-    if moved:
-        changes = [
-            Change(move.amount, pair.cluster, pair.weight)
-            for pair, move in moved
-            if move.outcome != "error"
-        ]
-        risk = rest if len(groups) > 1 else RISK
-        shifts.append(Shift("preference", "preference", None, None, mean_change(changes, risk)))
-    return Diff(runs, rules, shifts, list(_errors(runs)))
+    shifts.sort(key=lambda shift: (*WHOLE, *PARTS).index(shift.kind))
+    return Diff(runs, rules, shifts, list(find_gaps(runs)))
 
 
-def _shift(kind: Any, name: str, members: list[tuple[Pair, float, float]], risk: float) -> Shift:
+def _measures(pair: Pair) -> Iterator[tuple[str, str, float, float]]:
+    """All that the pair shows, as a kind, a name and the two values."""
+    marked = []
+    if pair.scored:
+        before, after = pair.scored
+        scores = before.score or 0, after.score or 0
+        yield "overall", "overall", *scores
+        yield from (("strata", name, *scores) for name in pair.strata)
+        marked += [("dimensions", before.dimensions, after.dimensions)]
+        marked += [("checks", before.checks, after.checks)]
+    if passed := pair.passed:
+        yield "flips", "pass rate", *passed
+        yield from (("strata_flips", name, *passed) for name in pair.strata)
+    if pair.base.host and pair.new.host:
+        marked += [("asserts", pair.base.host.asserts, pair.new.host.asserts)]
+    for kind, old, new in marked:
+        yield from ((kind, n, old[n].normalised, new[n].normalised) for n in old if n in new)
+    if pair.move and pair.move.outcome != "error":
+        yield "preference", "preference", 0, pair.move.amount
+
+
+def _shift(kind: str, name: str, members: list[Member], risk: float) -> Shift:
     weights = [pair.weight for pair, *_ in members]
-    base, new = (
-        fmean([scores[side] for _, *scores in members], weights) if members else None
-        for side in (0, 1)
-    )
+    base, new = (fmean([scores[side] for _, *scores in members], weights) for side in (0, 1))
     changes = (Change(after - before, pair.cluster, pair.weight) for pair, before, after in members)
     return Shift(kind, name, base, new, mean_change(changes, risk))
-
-
-def _errors(runs: Runs) -> Iterator[tuple[Case, str]]:
-    for pair in runs.pairs:
-        results = [("New run", pair.new.result), ("Base run", pair.base.result)]
-        found = [f"{run}: {each.reason}" for run, each in results if each and each.score is None]
-        if (move := pair.move) and move.outcome == "error":
-            found.append(move.comparison.reason if move.comparison else "An answer is missing.")
-        if found:
-            yield pair.new.case, found[0]
-    for case, result in runs.pairing.added:
-        if result and result.score is None:
-            yield case, f"New run: {result.reason}"

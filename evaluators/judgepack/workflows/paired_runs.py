@@ -1,7 +1,8 @@
-"""Two runs read side by side: their pairs, weights, strata and critical failures."""
+"""Two runs read side by side: their pairs, weights and strata."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from statistics import fmean
 from typing import Any, Literal
 
@@ -10,13 +11,15 @@ from judgepack.core.case import Case
 from judgepack.core.errors import InputError, suggest
 from judgepack.core.result import Result
 from judgepack.core.rubric import Rubric
-from judgepack.files.runs import NO_RESULTS, read_answers
+from judgepack.files.runs import NO_RESULTS, Answer, read_answers
 from judgepack.files.source import Source
 from judgepack.files.values import quoted
 from judgepack.files.weights import weight_of
 from judgepack.workflows import strata
 from judgepack.workflows.changes import Move
-from judgepack.workflows.pairing import Answer, Pairing, check_comparable, pair_up
+from judgepack.workflows.comparable import Difference, differences, require_comparable
+from judgepack.workflows.critical import CriticalFailure, critical_failures
+from judgepack.workflows.pairing import Pairing, pair_up, require_same_tests
 
 
 @dataclass(frozen=True)
@@ -24,7 +27,10 @@ class Rules:
     by: Sequence[str] = ()
     """By default the stratum that a sample recorded, and the system."""
     critical: Sequence[str] = ()
-    max_missing: float = 0.05
+    """Beside the dimensions that the rubric marks."""
+    max_missing: float | None = None
+    """The share of cases that may lack a verdict. By default 5%, and none that passed before."""
+    max_newly_failing: int | None = None
 
 
 @dataclass
@@ -36,27 +42,45 @@ class Pair:
     strata: list[str] = field(default_factory=list)
     move: Move | None = None
 
-    @property
+    @cached_property
+    def unlike(self) -> tuple[Difference, ...]:
+        """How the two were judged differently, which sets the pair aside."""
+        return differences(self.base.result, self.new.result)
+
+    @cached_property
     def scored(self) -> tuple[Result, Result] | None:
         before, after = self.base.result, self.new.result
-        if before and after and before.score is not None and after.score is not None:
+        if before and after and not (before.error or after.error or self.unlike):
             return before, after
         return None
 
+    @cached_property
+    def passed(self) -> tuple[bool, bool] | None:
+        """Both verdicts. A host's is compared with a host's, and never with judgepack's alone."""
+        before, after = self.base.passed, self.new.passed
+        if before is None or after is None or self.unlike:
+            return None
+        if self.scored and not (self.base.host and self.new.host):
+            return self.scored[0].passed, self.scored[1].passed
+        return before, after
+
     @property
     def flip(self) -> Literal["fails", "passes"] | None:
-        if self.scored and self.scored[0].passed != self.scored[1].passed:
-            return "passes" if self.scored[1].passed else "fails"
+        if self.passed and self.passed[0] != self.passed[1]:
+            return "passes" if self.passed[1] else "fails"
         return None
 
     def to_row(self) -> dict[str, Any]:
         row: dict[str, Any] = {"id": self.new.case.id, "input": self.new.case.input}
         row["flip"] = self.flip
-        for side, (case, result) in [("base", self.base), ("new", self.new)]:
-            row[side] = {"id": case.id, "output": case.output}
-            if result:
+        for side, answer in [("base", self.base), ("new", self.new)]:
+            row[side] = {"id": answer.case.id, "output": answer.case.output}
+            if result := answer.result:
                 row[side] |= {"status": result.status, "score": result.score}
                 row[side]["reason"] = result.explain()
+            if host := answer.host:
+                failed = [name for name, mark in host.asserts.items() if not mark.passed]
+                row[side] |= {"host_passed": host.passed, "failed_asserts": failed}
         if move := self.move:
             reason = move.comparison and move.comparison.reason
             row["change"] = {"outcome": move.outcome, "overlap": move.overlap, "reason": reason}
@@ -69,23 +93,28 @@ class Runs:
 
     pairing: Pairing
     pairs: list[Pair]
-    signatures: list[str]
     weighted: bool
-    critical: list[tuple[Case, str, Result | None, Result]]
-    """Cases that newly fail a critical gate, each with the gate and both results."""
+    critical: list[CriticalFailure]
+
+    @property
+    def signatures(self) -> list[str]:
+        """Those of the new run's results that were compared."""
+        results = (pair.scored[1] for pair in self.pairs if pair.scored)
+        return sorted({line for each in results for line in each.signature.splitlines()})
 
 
 def read_runs(
     base: Source, new: Source, rules: Rules, rubric: Rubric | None = None, need_scores: bool = True
 ) -> Runs:
     """Finds every fault of the input, so that none shows after a request was paid for."""
-    runs = [[Answer(*each) for each in read_answers(source, rubric)] for source in (base, new)]
-    judged = [[answer for answer in run if answer.result] for run in runs]
+    runs = [list(read_answers(source, rubric)) for source in (base, new)]
+    judged = [[answer for answer in run if answer.result or answer.host] for run in runs]
     for source, results in zip((base, new), judged, strict=True):
-        if need_scores and not results:
+        if need_scores and not any(answer.result or answer.marks for answer in results):
             raise source.error(f"{NO_RESULTS} To compare bare answers, add --judge-changed.")
     pairing = pair_up(*(judged if need_scores else runs))
-    signatures = check_comparable(pairing.pairs)
+    require_same_tests(pairing.pairs)
+    require_comparable(pairing.pairs)
 
     given = [
         weight_of(after.case, new) or weight_of(before.case, base)
@@ -99,8 +128,7 @@ def read_runs(
         for answers, cluster, weight in zip(pairing.pairs, clusters, given, strict=True)
     ]
     _stratify(pairs, rules.by)
-    critical = list(_critical(pairing, rules.critical))
-    return Runs(pairing, pairs, signatures, bool(known), critical)
+    return Runs(pairing, pairs, bool(known), list(critical_failures(pairing, rules.critical)))
 
 
 def _clusters(cases: list[Case]) -> list[str]:
@@ -124,28 +152,3 @@ def _stratify(pairs: Sequence[Pair], by: Sequence[str]) -> None:
         for pair, value in zip(pairs, values if len(set(values)) > 1 else (), strict=False):
             label = value or strata.NONE
             pair.strata.append(label if name == strata.STRATUM else f"{name}={label}")
-
-
-def _critical(
-    pairing: Pairing, gates: Sequence[str]
-) -> Iterator[tuple[Case, str, Result | None, Result]]:
-    """A failure is new unless the base run shows it: an added case or an error hides none."""
-    cases = [(base.result, new) for base, new in pairing.pairs]
-    cases += [(None, new) for new in pairing.added]
-    known = dict.fromkeys(
-        name
-        for before, new in cases
-        for each in (before, new.result)
-        if each
-        for name in each.marks
-    )
-    for gate in dict.fromkeys(gates):
-        if gate not in known and (known or not any(new.result for _, new in cases)):
-            raise InputError(f"--critical: nothing is scored as '{gate}'. {suggest(gate, known)}")
-        for before, (case, after) in cases:
-            if after and _fails(after, gate) and not (before and _fails(before, gate)):
-                yield case, gate, before, after
-
-
-def _fails(result: Result, gate: str) -> bool:
-    return gate in result.marks and not result.marks[gate].passed

@@ -1,22 +1,17 @@
 """Match the cases of two runs, which may come from different hosts and in any order."""
 
+import re
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from itertools import product
-from typing import NamedTuple
 
+from judgepack.checks.words import words
 from judgepack.core.case import Case
 from judgepack.core.errors import InputError
-from judgepack.core.result import Result
-from judgepack.core.signature import read_signature
-from judgepack.core.text import shorten
-
-
-class Answer(NamedTuple):
-    case: Case
-    result: Result | None
+from judgepack.files.runs import Answer
+from judgepack.files.values import quoted
 
 
 @dataclass(frozen=True)
@@ -95,54 +90,40 @@ def _renamed_systems(base: Iterable[Answer], new: Iterable[Answer]) -> dict[str 
     return renamed
 
 
-_PARTS = {
-    "model": "judge",
-    "rubric": "rubric",
-    "prompt": "judge's prompt",
-    "method": "judging method",
-    "sent": "settings sent to the judge",
-}
+def require_same_tests(pairs: Sequence[tuple[Answer, Answer]]) -> None:
+    """Refuse runs that share their ids, such as row numbers, and not their questions."""
+    cases = [(base.case, new.case) for base, new in pairs]
+    by_id = [(a, b) for a, b in cases if a.input and b.input and not _same_item(a, b)]
+    if 2 * sum(a.question != b.question for a, b in by_id) <= len(pairs):
+        return
+    texts = (_own_words([pair[side] for pair in by_id]) for side in (0, 1))
+    strangers = [pair for pair, *own in zip(by_id, *texts, strict=True) if not _related(*own)]
+    if 2 * len(strangers) > len(pairs):
+        base, new = strangers[0]
+        raise InputError(
+            f"The runs hold different questions under the same ids, in {len(strangers):,} of "
+            f"{len(pairs):,} cases: {base.id} asks {quoted(base.question)}, and then "
+            f"{quoted(new.question)}. Give two runs of the same tests. If these are the same, "
+            "reworded, add --column item=id."
+        )
 
 
-def check_comparable(pairs: Iterable[tuple[Answer, Answer]]) -> list[str]:
-    """Refuse results that were judged differently. Gives the new run's signatures."""
-    examples: dict[tuple[str, str], Case] = {}
-    for (_, before), (case, after) in pairs:
-        scored = before and after and before.error is None and after.error is None
-        if before and after and scored and before.signature and after.signature:
-            examples.setdefault((before.signature, after.signature), case)
-    for signatures, case in examples.items():
-        if differences := list(_differences(*map(_parts, signatures))):
-            raise _refusal(differences, case)
-    # These are absent where no request was needed, and can change as a run learns its endpoint.
-    base_sent, new_sent = (
-        {"sent": {sent for pair in examples for sent in _parts(pair[side], "sent")["sent"]}}
-        for side in (0, 1)
-    )
-    if base_sent["sent"] and new_sent["sent"] and not base_sent["sent"] & new_sent["sent"]:
-        raise _refusal(list(_differences(base_sent, new_sent)), next(iter(examples.values())))
-    return sorted({line for _, signature in examples for line in signature.splitlines()})
+def _same_item(base: Case, new: Case) -> bool:
+    """An `item` that is more than the case's id says outright that the question is the same."""
+    return base.item is not None and base.item == new.item and base.item not in str(base.id)
 
 
-def _parts(signature: str, only: str | None = None) -> dict[str, set[str]]:
-    parts: dict[str, set[str]] = defaultdict(set)
-    for line in signature.splitlines():
-        for name, value in read_signature(line).items():
-            if name == only if only else name not in ("judgepack", "sent"):
-                parts[name].add(value)
-    return parts
+def _own_words(cases: Sequence[Case]) -> list[tuple[set[str], set[str]]]:
+    """All the words of each question, and those that come from neither a template nor its id."""
+    texts = [set(words(case.question)) for case in cases]
+    uses = Counter(word for text in texts for word in text)
+    usual = {word for word, count in uses.items() if 2 * count > len(cases)}
+    return [
+        (text, text - usual - set(re.findall(r"\d+", case.item or case.id or "")))
+        for case, text in zip(cases, texts, strict=True)
+    ]
 
 
-def _differences(before: dict[str, set[str]], after: dict[str, set[str]]) -> Iterator[str]:
-    for name in dict.fromkeys([*before, *after]):
-        old, new = (" and ".join(sorted(each.get(name) or ["none"])) for each in (before, after))
-        if old != new:
-            yield f"the {_PARTS.get(name, 'signature')} ({name}:{old}, then {name}:{new})"
-
-
-def _refusal(differences: list[str], case: Case) -> InputError:
-    return InputError(
-        f"The runs differ in {' and '.join(differences)}, as on case {shorten(str(case.id), 60)}. "
-        "Their scores cannot be compared. Judge the base run's answers again: "
-        "judgepack score BASE --out rescored.jsonl"
-    )
+def _related(base: tuple[set[str], set[str]], new: tuple[set[str], set[str]]) -> bool:
+    one, other = (base[1], new[1]) if base[1] and new[1] else (base[0], new[0])
+    return 2 * len(one & other) >= min(len(one), len(other))
