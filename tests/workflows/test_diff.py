@@ -201,6 +201,17 @@ def test_a_run_says_itself_what_is_critical(scored, cli, write, suffix):
     assert [cli("diff", base, new).code for new in (garbled, unsafe)] == [1, 0]
 
 
+def test_the_configured_rubric_says_it_for_a_run_that_does_not(diff, write):
+    def stored(safety):
+        mark = {"score": safety, "normalised": (safety - 1) / 4, "passed": safety > 3, "gate": True}
+        return [row(0, safety=safety, dimensions={"safety": mark}), *run()[1:]]
+
+    assert diff(stored(5), stored(1)).code == 1
+    relaxed = {"extends": "default", "dimensions": {"safety": {"critical": False}}}
+    write("judgepack.yaml", {"rubric": relaxed})
+    assert diff(stored(5), stored(1)).code == 0
+
+
 def test_what_a_failed_check_kept_from_the_judge_is_not_safe(scored, cli, write):
     checks = {"short": {"type": "regex", "pattern": "^.{1,6}$", "min": 1}}
     write("judgepack.yaml", {"rubric": {"extends": "default", "checks": checks}})

@@ -24,7 +24,7 @@ def with_origin(sent: str, *, at: str = "", served: str = "") -> str:
 
 def split_origin(sent: str) -> dict[str, str]:
     """The signature's fields for the settings of one request, or of several joined by "+"."""
-    fields = {"sent": set(_ORIGIN.sub("", sent).split("+")), "at": set(), "served": set()}
+    fields = {"at": set(), "served": set(), "sent": set(_ORIGIN.sub("", sent).split("+"))}
     for name, value in _ORIGIN.findall(sent):
         fields[name].add(value)
     return {name: "+".join(sorted(values)) for name, values in fields.items()}

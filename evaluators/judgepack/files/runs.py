@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
@@ -51,7 +52,7 @@ class Answer:
     def error(self) -> str | None:
         return next((each.error for each in (self.result, self.host) if each and each.error), None)
 
-    @property
+    @cached_property
     def cause(self) -> Cause | None:
         return cause_of(self.error) if self.error else None
 
@@ -63,7 +64,7 @@ class Answer:
         verdict = self.host or self.result
         return verdict.passed if verdict else None
 
-    @property
+    @cached_property
     def marks(self) -> dict[str, Mark]:
         asserts = self.host.asserts if self.host else {}
         return {**asserts, **(self.result.marks if self.result else {})}
