@@ -50,3 +50,10 @@ def test_samples_need_a_strict_majority(server, write, votes, expected):
     write("judgepack.yaml", {"judge": {"samples": 3}})
     server.first(*map(winner, votes.split()))
     assert Judge.from_config().choose(GOOD, BAD).winner == expected
+
+
+def test_a_tie_for_want_of_a_majority_is_not_confident(server, write):
+    write("judgepack.yaml", {"judge": {"samples": 2}})
+    server.first(*map(winner, "ABAB"))
+    comparison = Judge.from_config().compare(Case(input="Q", output="x"), Case(output="y"))
+    assert (comparison.winner, comparison.flipped) == ("tie", True)

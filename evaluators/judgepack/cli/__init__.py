@@ -68,7 +68,8 @@ def _main(
 ) -> None:
     """Define a good answer once, for promptfoo and DeepEval, and measure the judge.
 
-    Exit codes: 0 fine, 1 a gate failed, 2 bad input or configuration, 3 judge errors.
+    Exit codes: 0 fine, 1 a gate failed, 2 bad input or configuration, 3 judge errors,
+    4 a blocked answer in diff.
     """
 
 

@@ -185,7 +185,9 @@ class Rubric(Settings):
     @cached_property
     def hash(self) -> str:
         # Defaults are left out, so that a new setting does not change the hash of old rubrics.
-        return digest(self.model_dump(exclude_defaults=True), 12)
+        # `critical` changes no score.
+        unscored = {"dimensions": {"__all__": {"critical"}}}
+        return digest(self.model_dump(exclude_defaults=True, exclude=unscored), 12)
 
     @cached_property
     def prompt_language(self) -> str:

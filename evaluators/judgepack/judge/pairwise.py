@@ -84,7 +84,8 @@ def merge_orders(choices: Sequence[Choice]) -> Comparison:
         for one, other in zip(choices[::2], choices[1::2], strict=True)
     ]
     winner = strict_majority(by_wording) or "tie"
-    if all(choice.side == winner for choice in choices):
+    # A tie for want of a majority has no probability: no judge gave it.
+    if all(choice.side == winner and choice.probability > 0 for choice in choices):
         return Comparison(winner, choices[0].reason, True, tuple(choices))
     sides = ", ".join(str(choice.side) for choice in choices)
     reason = f"Low confidence: the verdict changed with the order or the wording ({sides})."

@@ -71,8 +71,9 @@ class ChatEndpoint:
     def complete(self, body: Body, key: str, gateway: Gateway, trace: Trace) -> Reply:
         dialect = Dialect(gateway.notes, self.address, self.name)
         payload, sent = self._connect(gateway).post(
-            dialect.apply(body), key, trace, expect="choices", revise=dialect.revise
+            dialect.apply(body), key, trace, expect="choices", revise=dialect.propose
         )
+        dialect.confirm()
         text = prompt_text(sent)
         reply = with_reading_tested(
             Reply.parse(payload, describe_settings(sent)),

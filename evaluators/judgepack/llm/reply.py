@@ -35,6 +35,8 @@ class Reply:
     """The prompt's tokens, with any cached ones that the endpoint counts apart."""
     cut: bool | None = None
     """Whether the endpoint cut the prompt, where that was tested."""
+    model: str = ""
+    """The model that the endpoint says it used."""
 
     @classmethod
     def parse(cls, payload: Mapping[str, Any], settings: str = "") -> "Reply":
@@ -51,8 +53,17 @@ class Reply:
                 if isinstance(part, dict) and part.get("type", "text") in ("text", "output_text")
             )
         ending = (choice.get("finish_reason"), message.get("refusal"))
+        model = shorten(str(payload.get("model") or ""), 100)
         counts, logprobs = token_counts(payload), choice.get("logprobs")
-        return cls(as_text(content), *ending, *counts, logprobs, settings, tokens_read(payload))
+        return cls(
+            as_text(content),
+            *ending,
+            *counts,
+            logprobs,
+            settings,
+            tokens_read(payload),
+            model=model,
+        )
 
     @property
     def tokens(self) -> int:
