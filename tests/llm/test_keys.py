@@ -1,10 +1,11 @@
 import json
+from pathlib import Path
 
 import pytest
 
 from judgepack import Case, InputError, Judge
 from judgepack.core.endpoint import Connection
-from judgepack.llm.credentials import Credentials
+from judgepack.llm.credentials import Credentials, public_address
 from support.server import Response, ScriptedServer, completion, failure
 
 KEY = "sk-live/0123456789+abcdef"
@@ -87,3 +88,34 @@ def test_a_key_that_cannot_be_a_header_is_refused_unseen(server, monkeypatch):
     with pytest.raises(InputError, match="JUDGE_API_KEY holds a line break") as raised:
         Judge.from_config()
     assert KEY not in str(raised.value)
+
+
+@pytest.mark.parametrize("secret", ["sk-abc123", "7c1e9b2a4f6d8e0a3b5c7c1e"])
+def test_a_key_in_the_body_or_the_path_is_sent_and_kept_nowhere(server, write, cli, secret):
+    in_path = "Zx81Kq0pLm42Tt97Vb35"
+    body = {"api_key": secret, "extra": {"Authorization": f"Bearer {secret}"}, "top_k": 3}
+    write("judgepack.yaml", {"judge": {"body": body}})
+    cases = write("cases.jsonl", [{"id": name, "input": "Q", "output": name} for name in "ab"])
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("JUDGE_BASE_URL", server.url.replace("/v1", f"/{in_path}/v1"))
+        cli("batch", "prepare", cases, "--out", "batch.jsonl")
+        server.first(failure(400, f"No route /{in_path}/v1 for {secret}"))
+        runs = [cli("score", cases, "--out", "run.jsonl", "--html", "page.html")]
+        runs += [cli("show", name) for name in "ab"]
+    assert (server.requests[0].body["api_key"], in_path in server.requests[0].path) == (
+        secret,
+        True,
+    )
+    assert "top_k=3" in Path("run.jsonl").read_text()
+    assert "api_key" not in Path("batch.jsonl").read_text() + Path("run.jsonl").read_text()
+    files = [path for path in Path().rglob("*.*") if path.is_file() and path.suffix != ".yaml"]
+    kept = b"".join(map(Path.read_bytes, files)) + "".join(r.out + r.err for r in runs).encode()
+    assert secret.encode() not in kept
+    assert in_path.encode() not in kept
+
+
+def test_addresses_keep_their_names_and_stay_apart():
+    for name in ("gpt-4o-mini-2024-07-18", "Meta-Llama-3.1-70B-Instruct-FP8", "my-project-123456"):
+        assert public_address(f"https://x.test/{name}/v1") == f"https://x.test/{name}/v1"
+    one, other = (public_address(f"https://x.test/9f8e7d6c5b4a3928170{n}/v1") for n in "12")
+    assert one != other

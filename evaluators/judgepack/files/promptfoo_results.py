@@ -7,10 +7,12 @@ from typing import Any
 
 from judgepack.core.case import Case
 from judgepack.core.errors import JudgeError, JudgepackError
-from judgepack.core.text import as_text, digest, shorten
+from judgepack.core.secrets import without_credentials
+from judgepack.core.text import as_text, digest
 from judgepack.files.kept import merged
 from judgepack.files.promptfoo import all_asserts, case_from_call, choose_vars, measurements, picked
 from judgepack.files.promptfoo_options import kind_of, read_options
+from judgepack.files.promptfoo_prompts import prompt_names
 from judgepack.files.promptfoo_vars import VarLoader
 from judgepack.files.values import to_name
 
@@ -183,12 +185,12 @@ def _systems(results: Sequence[Mapping[str, Any]]) -> dict[int, str]:
     providers, prompts = {}, {}
     for result in results:
         column, provider = result["promptIdx"], result.get("provider") or {}
-        # An HTTP provider's id is its URL, whose query can hold a key.
-        providers[column] = provider.get("label") or str(provider.get("id")).partition("?")[0]
+        name = provider.get("label") or str(provider.get("id")).partition("?")[0]
+        providers[column] = without_credentials(str(name))
         prompts[column] = str((result.get("prompt") or {}).get("label"))
     if len(set(prompts.values())) == 1:
         return _told_apart(providers)
-    labels = {column: shorten(label, 60) for column, label in prompts.items()}
+    labels = prompt_names(prompts)
     if len(set(providers.values())) > 1:
         labels = {column: f"{providers[column]} / {label}" for column, label in labels.items()}
     return _told_apart(labels)

@@ -4,25 +4,64 @@ import base64
 import json
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 from urllib.parse import parse_qsl, quote, unquote, urlencode, urlsplit
 
 from judgepack.core.endpoint import Connection
 from judgepack.core.errors import InputError
+from judgepack.core.secrets import MASK, hide_keys, keys_in_path, looks_random
+from judgepack.core.text import digest
 
 _SECRET_NAME = re.compile("key|token|secret|sig|code|pass|auth|cookie", re.IGNORECASE)
+# Stricter, since a request also has fields such as `max_tokens` and `prompt_cache_key`.
+_SECRET_FIELD = re.compile(
+    r"(?:(?<!cache[-_])key|(?<!stop_)(?<![eb]os_)token|secret|password|auth(?:orization)?"
+    r"|credentials?|cookie)$",
+    re.IGNORECASE,
+)
+_CONTENT = ("messages", "response_format")
 # Local servers take stand-ins such as "ollama", and masking those would garble ordinary text.
 _SHORTEST_SECRET = 8
-_MASK = "[hidden]"
 
 
 def public_address(url: str) -> str:
     """The URL without the credentials that it may carry."""
     parts = urlsplit(url)
-    query = [pair for pair in parse_qsl(parts.query) if not _SECRET_NAME.search(pair[0])]
-    host = parts.netloc.rpartition("@")[2]
-    return parts._replace(netloc=host, query=urlencode(query), fragment="").geturl()
+    # What only looks like a key may be a deployment's id, so two of them must stay apart.
+    query = [
+        (name, _told_apart(value) if looks_random(value) else value)
+        for name, value in parse_qsl(parts.query)
+        if not _SECRET_NAME.search(name)
+    ]
+    host, path = parts.netloc.rpartition("@")[2], hide_keys(parts.path, _told_apart)
+    return parts._replace(netloc=host, path=path, query=urlencode(query), fragment="").geturl()
+
+
+def _told_apart(key: str) -> str:
+    return f"hidden-{digest(key, 6)}"
+
+
+def public_body(body: Mapping[str, Any]) -> dict[str, Any]:
+    """A request without the fields that hold credentials."""
+    return {
+        name: public_body(value) if isinstance(value, Mapping) and name not in _CONTENT else value
+        for name, value in body.items()
+        if not _is_secret(name, value)
+    }
+
+
+def _is_secret(name: str, value: Any) -> bool:
+    return isinstance(value, str | Mapping) and bool(_SECRET_FIELD.search(str(name)))
+
+
+def _secrets_in(body: Mapping[str, Any], within: bool = False) -> Iterator[str]:
+    for name, value in body.items():
+        is_secret = within or _is_secret(name, value)
+        if isinstance(value, Mapping) and name not in _CONTENT:
+            yield from _secrets_in(value, is_secret)
+        elif is_secret and isinstance(value, str):
+            yield value.rpartition(" ")[2]
 
 
 class Secrets:
@@ -42,7 +81,7 @@ class Secrets:
         """A text or a JSON value, with every secret masked."""
         if isinstance(value, str):
             for spelling in self._spellings:
-                value = value.replace(spelling, _MASK)
+                value = value.replace(spelling, MASK)
         elif isinstance(value, dict) and self._spellings:
             return {name: self.scrub(part) for name, part in value.items()}
         elif isinstance(value, list) and self._spellings:
@@ -84,6 +123,8 @@ class Credentials(Secrets):
             pair = f"{unquote(parts.username)}:{unquote(parts.password or '')}"
             secrets.add(base64.b64encode(pair.encode()).decode())
         secrets |= {value.rpartition(" ")[2] for name, value in named if _SECRET_NAME.search(name)}
+        secrets |= {value for _, value in parse_qsl(parts.query) if looks_random(value)}
+        secrets |= {*keys_in_path(parts.path), *_secrets_in(getattr(connection, "body", {}))}
         super().__init__(secrets)
 
     def advice(self) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from judgepack.core.text import as_text, digest
+from judgepack.llm.credentials import public_body
 from judgepack.llm.database import Database
 
 Body = dict[str, Any]
@@ -92,7 +93,7 @@ def describe_settings(body: Mapping[str, Any]) -> str:
         name: value
         if isinstance(value, int | float) or len(as_text(value)) < 12
         else digest(value, 8)
-        for name, value in body.items()
+        for name, value in public_body(body).items()
         if name not in ("model", "messages", "response_format")
     }
     settings["format"] = _reply_format(body)

@@ -7,7 +7,7 @@ from typing import Any
 
 from judgepack.core.endpoint import Connection, Price
 from judgepack.core.errors import JudgeError, StopError
-from judgepack.llm.credentials import Credentials, public_address
+from judgepack.llm.credentials import Credentials, public_address, public_body
 from judgepack.llm.failures import Failure, find_failure, parse_json
 from judgepack.llm.gateway import Gateway, Trace
 from judgepack.llm.reply import token_counts
@@ -136,7 +136,7 @@ class Service:
         attempt = Attempt(
             key,
             self._address,
-            scrub(body),
+            scrub(public_body(body)),
             exchange.text,
             seconds,
             exchange.status,

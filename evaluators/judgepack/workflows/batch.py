@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import asdict, dataclass, field
+from functools import reduce
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -18,7 +19,7 @@ from judgepack.judge.plan import unanswered
 from judgepack.judge.rater import Ask
 from judgepack.judge.replies import read_verdict
 from judgepack.llm.asker import validate
-from judgepack.llm.credentials import Credentials
+from judgepack.llm.credentials import Credentials, public_body
 from judgepack.llm.dialect import Dialect, describe_settings
 from judgepack.llm.failures import find_failure, parse_json
 from judgepack.llm.gateway import Gateway
@@ -81,7 +82,8 @@ def prepare(asks: Iterable[Ask], gateway: Gateway, out: Path, inputs: Inputs = (
             key, (asker, question) = entry
             model = asker.model
             body = asker.request(question, outbox.fault(key))
-            body = model.scrub(Dialect(gateway.notes, model.address, model.name).apply(body))
+            body = Dialect(gateway.notes, model.address, model.name).apply(body)
+            body = model.scrub(public_body(body))
             request = {
                 "custom_id": key,
                 "method": "POST",
@@ -123,9 +125,9 @@ def ingest(paths: Sequence[Path], config: Config) -> Ingested:
     """Validate results into the store, as live replies are. Their order does not matter."""
     store = _store_of(gateway := Gateway(config))
     outbox, ingested, batches = Outbox(store.database), Ingested(), set()
-    scrub = Credentials(config.judge.base_url or "", config.judge, "JUDGE_API_KEY").scrub
+    secrets = list(_credentials(config))
     for place, text in _lines(paths):
-        line = parse_json(scrub(text))
+        line = parse_json(reduce(lambda masked, each: each.scrub(masked), secrets, text))
         is_result = isinstance(line, dict) and ("response" in line or "error" in line)
         if not (waiting := outbox.get(str(line.get("custom_id"))) if is_result else None):
             ingested.foreign.append(place)
@@ -140,6 +142,16 @@ def ingest(paths: Sequence[Path], config: Config) -> Ingested:
             ingested.failed.pop(waiting.key, None)
     ingested.missing = len(outbox.unanswered(batches) - ingested.failed.keys())
     return ingested
+
+
+def _credentials(config: Config) -> Iterator[Credentials]:
+    """Those of every judge that a batch may have been prepared for."""
+    others = [
+        *(config.panel.judges if config.panel else ()),
+        *([config.cascade.cheap] if config.cascade else ()),
+    ]
+    for judge in [config.judge, *(each.beside(config.judge)[0] for each in others)]:
+        yield Credentials(judge.base_url or "", judge, "JUDGE_API_KEY")
 
 
 def _lines(paths: Sequence[Path]) -> Iterator[tuple[str, str]]:
