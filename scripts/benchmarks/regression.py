@@ -17,7 +17,7 @@ import numpy as np
 from judgepack.core.case import Case
 from judgepack.core.redaction import RedactionSettings
 from judgepack.core.result import Mark, Result
-from judgepack.files.redaction import Placeholders, Redactor
+from judgepack.redaction import Placeholders, Redactor
 from judgepack.workflows.diff import compare
 from judgepack.workflows.paired_runs import Pair, Rules, Runs
 from judgepack.workflows.pairing import Answer, Pairing

@@ -228,3 +228,33 @@ def test_no_label_is_lost_on_an_interrupt(run, stop, code):
     os.close(ours)
     assert process.returncode == code
     assert saved_labels()[0]["human"] == {"tone": 2, "语气": 5}
+
+
+def test_labels_under_the_runs_own_ids_are_resumed_once(cli, write, server, monkeypatch):
+    write("judgepack.yaml", {"rubric": {"dimensions": DIMENSIONS}})
+    cases = [{"id": f"1-{name}", "system": name, "input": "Q", "output": name} for name in "ab"]
+    cli("score", write("cases.jsonl", cases), "--out", "run.jsonl")
+    write("run.labels.jsonl", [cases[0] | {"human": {"tone": 2}, "review_pick": "random"}])
+    monkeypatch.setattr("sys.stdin", io.StringIO("q\n"))
+    cli("review", "run.jsonl", "-n", 2)
+    assert [(row["id"][:2], row["output"]) for row in saved_labels()] == [("1-", "a"), ("ca", "b")]
+
+
+def test_cases_with_their_own_dimensions(cli, write, server):
+    tone = {"description": "Is polite.", "anchors": {1: "Rude."}}
+    write("judgepack.yaml", {"rubric": {"dimensions": {"tone": tone}}})
+    stricter = {"dimensions": {"tone": tone | {"anchors": {1: "No greeting."}}}}
+    options = [{}, {"criteria": {"brief": "Is short."}}, {"criteria": {"kind": "Is kind."}}]
+    cases = [
+        {"input": str(n), "output": "A", "asserts": [each]}
+        for n, each in enumerate([*options, {"rubric": stricter}])
+    ]
+    cli("score", write("cases.jsonl", cases), "--out", "run.jsonl")
+    cli("review", "run.jsonl", "-n", 4, "--out", "sheet.csv")
+    rows = {row.values["input"]: row.values for row in read_rows("sheet.csv")}
+    assert list(rows["0"])[3:8] == [
+        *("review_criteria", "human.tone", "human.brief", "human.kind", "review_note")
+    ]
+    criteria = [rows[n]["review_criteria"] for n in "0123"]
+    assert criteria == ["", "", "", "tone: Is polite.\n  1: No greeting."]
+    assert "Score only tone, brief" in rows["1"]["review_guide"]

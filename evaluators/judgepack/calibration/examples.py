@@ -5,7 +5,15 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from judgepack.calibration.labels import NOTE, Judged, is_targeted, label, stray_label, wording
+from judgepack.calibration.labels import (
+    NOTE,
+    Judged,
+    is_among,
+    is_targeted,
+    label,
+    stray_label,
+    wording,
+)
 from judgepack.core.case import Case
 from judgepack.core.document import MAX_BYTES, Document
 from judgepack.core.errors import InputError
@@ -13,6 +21,7 @@ from judgepack.core.result import Result
 from judgepack.core.rubric import Example, ExampleFile, Rubric
 from judgepack.files.writing import replacing
 from judgepack.files.yaml_data import dump
+from judgepack.redaction import Redactor
 
 _MARK = "# Scored examples from `judgepack review`."
 _HEADER = f"{_MARK} List this file under your rubric's `examples`.\n"
@@ -48,11 +57,14 @@ def disagreements(labelled: Sequence[Judged], rubric: Rubric) -> list[Disagreeme
     return sorted(found, key=lambda each: (-each.size, not is_targeted(each.case)))
 
 
-def write_examples(path: Path, chosen: Iterable[Disagreement], rubric: Rubric) -> int:
+def write_examples(
+    path: Path, chosen: Iterable[Disagreement], rubric: Rubric, redactor: Redactor
+) -> int:
     """Add to the file that an earlier review wrote, and return how many examples are new."""
     kept = _earlier(path)
-    known = set(map(wording, [*kept, *rubric.examples]))
-    new = {key: _example(each) for each in chosen if (key := wording(each.case)) not in known}
+    is_known = is_among([*kept, *rubric.examples])
+    fresh = (_example(each, redactor) for each in chosen if not is_known(each.case))
+    new = {wording(each): each for each in fresh}
     if not new:
         return 0
     examples = [
@@ -80,8 +92,8 @@ def _earlier(path: Path) -> tuple[Example, ...]:
     return document.validate(ExampleFile, document.data).examples
 
 
-def _example(disagreement: Disagreement) -> Example:
-    case = disagreement.case
+def _example(disagreement: Disagreement, redactor: Redactor) -> Example:
+    case = redactor.case(disagreement.case)
     return Example(
         **{name: text for name, text in case.for_people().items() if name in Example.model_fields},
         scores={name: math.floor(score + 0.5) for name, score in disagreement.labels.items()},

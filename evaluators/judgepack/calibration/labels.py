@@ -1,11 +1,13 @@
 """People's labels: whose answers they are about, and which of them may stand behind an estimate."""
 
-from collections.abc import Callable, Iterable, Sequence
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from statistics import fmean
 
 import numpy as np
 
-from judgepack.core.case import Case
+from judgepack.core.case import Case, squeezed
 from judgepack.core.errors import InputError, suggest
 from judgepack.core.result import Result
 from judgepack.core.rubric import Example, Rubric
@@ -14,6 +16,7 @@ from judgepack.files.cases import read_placed
 from judgepack.files.rows import Row
 from judgepack.files.scores import WORDS
 from judgepack.files.source import Source
+from judgepack.redaction import stands_for
 from judgepack.stats.games import Ints
 
 PICK = "review_pick"
@@ -22,6 +25,7 @@ RANDOM, TARGETED = "random", "targeted"
 NOTE, GUIDE = "review_note", "review_guide"
 OVERALL = "overall"
 """What a label that names no dimension is read as."""
+_BLIND_ID = re.compile(r"case-[\da-f]{10}(?:#\d+)?")
 
 Judged = tuple[Case, Result]
 
@@ -67,14 +71,30 @@ def unmatched_labels(cases: Iterable[Case], scored: Sequence[str]) -> list[str]:
 
 def wording(case: Case | Example) -> str:
     """A hash of what was asked and answered, blind to the spacing that a spreadsheet alters."""
-    texts = (case.input, case.output, "".join(case.context))
-    return digest(["".join((text or "").split()) for text in texts], 16)
+    return digest(_texts(case), 16)
+
+
+def _texts(case: Case | Example) -> list[str]:
+    return [squeezed(text or "") for text in (case.input, case.output, "".join(case.context))]
+
+
+def is_among(examples: Iterable[Example]) -> Callable[[Case], bool]:
+    """Whether a case is one of these, though either may have been redacted."""
+    shown = list(map(_texts, examples))
+
+    def is_one(case: Case) -> bool:
+        texts = _texts(case)
+        return any(
+            all(map(stands_for, other, texts)) or all(map(stands_for, texts, other))
+            for other in shown
+        )
+
+    return is_one
 
 
 def is_example(rubric: Rubric) -> Callable[[Case], bool]:
     """The judge has been shown these cases' scores, so agreeing on them proves nothing."""
-    shown = set(map(wording, rubric.examples))
-    return lambda case: bool(shown) and wording(case) in shown
+    return is_among(rubric.examples)
 
 
 def is_targeted(case: Case) -> bool:
@@ -101,39 +121,85 @@ def numbered(names: Iterable[str]) -> Ints:
 
 def items(cases: Iterable[Case]) -> Ints:
     """Cases belong together if they share an `item`, or else a question and its context."""
-    return numbered(
-        case.item or (digest([case.input, case.context], 16) if case.input else str(case.id))
-        for case in cases
-    )
+    return numbered(map(_item, cases))
 
 
-def attach(run: Sequence[Judged], labelled: Iterable[Case]) -> list[Judged]:
-    """The run with these labels in place of its own. None is put on an answer that has changed."""
-    by_id = {case.id: at for at, (case, _) in enumerate(run)}
-    by_wording = {wording(case): at for at, (case, _) in enumerate(run)}
-    joined = [(case.model_copy(update={"human": {}}), result) for case, result in run]
+def _item(case: Case) -> str:
+    return case.item or (digest([case.input, case.context], 16) if case.input else str(case.id))
+
+
+def blind_ids(run: Iterable[Case]) -> dict[str | None, str]:
+    """By its own id, each case's id on a sheet that hides its system or some of its text."""
+    seen: Counter[str] = Counter()
+    ids = {}
+    for case in sorted(run, key=lambda case: str(case.id)):
+        seen[name := _blind_id(case)] += 1
+        ids[case.id] = name if seen[name] == 1 else f"{name}#{seen[name]}"
+    return ids
+
+
+def _blind_id(case: Case) -> str:
+    # A hash of the whole id or the texts would give a redacted value to anyone who tried them
+    # all. The lengths are enough to show that a placeholder no longer stands for the same text.
+    return f"case-{digest([digest(case.id, 2), *map(len, _texts(case)[:2])], 10)}"
+
+
+def locate(run: Sequence[Judged], labelled: Iterable[Case]) -> Iterator[tuple[Case, int]]:
+    """Each labelled case and its place in the run. None is put on an answer that has changed."""
+    cases = [case for case, _ in run]
+    blind = blind_ids(cases)
+    by_id = {name: at for at, case in enumerate(cases) for name in (blind[case.id], case.id)}
+    by_wording = {wording(case): at for at, case in enumerate(cases)}
+    alike = defaultdict(list)
+    for at, case in enumerate(cases):
+        alike[_blind_id(case)].append(at)
     for each in labelled:
-        at = by_id.get(each.id)
-        if each.output is not None and (at is None or not _same_answer(each, run[at][0])):
-            # A spreadsheet turns ids such as 007 into numbers.
-            at = by_wording.get(wording(each))
-        if at is None:
+        named = [by_id[each.id]] if each.id in by_id else []
+        group = alike.get(str(each.id).partition("#")[0], [])
+        fitting = (
+            at
+            for at in named + group
+            if each.output is None or _same_answer(each, cases[at], is_blind=bool(group))
+        )
+        # A spreadsheet turns ids such as 007 into numbers.
+        found = next(fitting, None if each.output is None else by_wording.get(wording(each)))
+        if found is None:
             raise InputError(
                 f"The run does not hold the answer that case {each.id} is about. Give the run "
                 "that was reviewed, or remove that case from the labels."
             )
+        yield each, found
+
+
+def _same_answer(labelled: Case, judged: Case, *, is_blind: bool) -> bool:
+    same = stands_for if is_blind else str.__eq__
+    texts = [(labelled.input, judged.input), (labelled.output, judged.output)]
+    return all(
+        ours is None or same(" ".join(ours.split()), " ".join((theirs or "").split()))
+        for ours, theirs in texts
+    )
+
+
+def attach(
+    run: Sequence[Judged], labelled: Iterable[Case], *, as_labelled: bool = True
+) -> list[Judged]:
+    """The run with these labels in place of its own.
+
+    With `as_labelled`, a case from a blind sheet takes that sheet's id and texts. A calibration
+    on the run then has the same cases as one on the sheet alone, and can be its baseline.
+    """
+    joined = [(case.model_copy(update={"human": {}}), result) for case, result in run]
+    for each, at in locate(run, labelled):
         case, result = joined[at]
         added = {
             field: getattr(case, field) | getattr(each, field)
             for field in ("human", "judge", "metadata")
         }
+        if as_labelled and each.output is not None and _BLIND_ID.fullmatch(str(each.id)):
+            shown = each.model_dump(include={"id", "input", "output", "context"})
+            added |= shown | {"item": _item(case)}
         joined[at] = case.model_copy(update=added), result
     return joined
-
-
-def _same_answer(labelled: Case, judged: Case) -> bool:
-    texts = [(labelled.input, judged.input), (labelled.output, judged.output)]
-    return all(ours is None or ours.split() == (theirs or "").split() for ours, theirs in texts)
 
 
 def stray_label(cases: Iterable[Case], rubric: Rubric) -> str | None:

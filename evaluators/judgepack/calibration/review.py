@@ -4,17 +4,15 @@ import math
 import random
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from judgepack.calibration.labels import GUIDE, NOTE, PICK, RANDOM, TARGETED, Judged, is_example
+from judgepack.calibration.labels import RANDOM, Judged, is_example
 from judgepack.calibration.series import require_scale
-from judgepack.core.case import SHOWN, Case
+from judgepack.core.case import Case
 from judgepack.core.errors import InputError
 from judgepack.core.result import Result
 from judgepack.core.rubric import Rubric
 
-CRITERIA = "review_criteria"
-"""The column for the criteria that vary from case to case."""
 _ONE_IN = 5
 _MOST_BY_DEFAULT = 100
 
@@ -78,41 +76,3 @@ def _doubt(result: Result) -> tuple[float, float]:
     split = max((mark.votes[-1] - mark.votes[0] for mark in marks if mark.votes), default=0)
     scores = [mark.score for mark in marks] or [0]
     return split, max(scores) - min(scores)
-
-
-def sheet_rows(picks: Sequence[Pick], rubric: Rubric, guide: str) -> Iterator[dict[str, Any]]:
-    """Every row names the scale, and the first adds the guide."""
-    scale = f"{rubric.scale.low} (worst) to {rubric.scale.high} (best)"
-    rows = [blank_row(each, rubric) for each in picks]
-    given = dict.fromkeys(name for row in rows for name in row)
-    last = ["steps", "output", "images", CRITERIA, "human", NOTE, PICK, "asserts"]
-    first = [name for name in ("id", "item", "input", "messages", *SHOWN) if name not in last]
-    names = [*first, *(name for name in given if name not in last), *last]
-    columns = {name: None for name in names if name in given}
-    for at, row in enumerate(rows):
-        yield columns | row | {GUIDE: scale if at else f"{scale}\n{guide}"}
-
-
-def blank_row(chosen: Pick, rubric: Rubric) -> dict[str, Any]:
-    """A case to label. The judge's scores and the system's name would sway a person."""
-    case = chosen.case
-    own = {name: each for used in chosen.rubrics for name, each in used.dimensions.items()}
-    own = {name: own[name] for name in own if name in rubric.dimensions} or rubric.dimensions
-    criteria = [
-        f"{name}: {each.description}"
-        for name, each in own.items()
-        if each.description != rubric.dimensions[name].description
-    ]
-    needs = (name for part in rubric.parts.values() for name in part.needs)
-    fields = (
-        {"id": case.id, "item": case.item}
-        | case.for_people(rubric.needs)
-        | {name: case.metadata[name] for name in needs if name in case.metadata}
-        | {"images": case.images or None, CRITERIA: "\n".join(criteria) or None}
-    )
-    return (
-        {name: value for name, value in fields.items() if value is not None}
-        | {"human": dict.fromkeys(own), NOTE: None}
-        | {PICK: RANDOM if chosen.why == RANDOM else TARGETED}
-        | ({"asserts": list(case.asserts)} if case.asserts else {})
-    )

@@ -6,6 +6,7 @@ from importlib import import_module
 from judgepack.core.case import Case
 from judgepack.core.check import Check
 from judgepack.core.config import Config
+from judgepack.core.endpoint import Connection
 from judgepack.core.errors import InputError, JudgeError
 from judgepack.core.media import with_urls
 from judgepack.core.text import as_text
@@ -67,7 +68,13 @@ class Checker:
 def _prepare(check: Check, config: Config, gateway: Gateway) -> Run:
     module, name = _CODE[check.type].split(".")
     code = getattr(import_module(f"judgepack.checks.{module}"), name)
-    if isinstance(code, type):
-        run: Run = code(check, config, gateway)
+    if not isinstance(code, type):
+        return lambda case, trace: code(check, case)
+    run: Run = code(check, config, gateway)
+    if not (config.redact and isinstance(check, Connection)):
         return run
-    return lambda case, trace: code(check, case)
+    from judgepack.redaction import Redactor
+
+    # This check sends the case to a service. The others read it on this machine.
+    redactor = Redactor(config.redact)
+    return lambda case, trace: run(redactor.case(case), trace)

@@ -42,10 +42,12 @@ def dpo(
     """Write prompt, chosen and rejected for each comparison that held in both orders."""
     from judgepack.consistency.recorded import of_judge
     from judgepack.files.verdicts import read_verdicts
+    from judgepack.redaction import Redactor
     from judgepack.report.blocks import Notes, Report, Table, count, spending
     from judgepack.workflows import export
 
-    file = source(cases, encoding, columns)
+    settings = load_config(config, None if verdicts else rubric, concurrency=concurrency)
+    file, redactor = source(cases, encoding, columns), Redactor(settings.redact)
     if verdicts:
         if dry_run or rubric:
             raise InputError("--verdicts asks no judge. Leave out --dry-run and --rubric.")
@@ -57,7 +59,6 @@ def dpo(
     else:
         if judge_name:
             raise InputError("--judge picks among --verdicts. To judge cases, set JUDGE_MODEL.")
-        settings = load_config(config, rubric, concurrency=concurrency)
         delivery = Delivery(as_json, out=out, inputs=[file, settings.path, settings.store])
         pairs = list(_line_up(file).pairs())
         with judging(settings) as judge:
@@ -70,7 +71,7 @@ def dpo(
     errors = run.errors.most_common() if run else []
     # A judge that is down must not replace the last good export with an empty one.
     if wins or not errors:
-        delivery.rows(export.dpo_row(win, chat=chat) for win in wins)
+        delivery.rows(export.dpo_row(win, redactor, chat=chat) for win in wins)
     reasons = [[f"{n:,}", export.REASONS[reason]] for reason, n in left_out.items() if n]
     report = Report(
         "Preferences",
@@ -109,6 +110,7 @@ def views(
 ) -> None:
     """Write each comparison's prompts in both orders and every wording. No judge is asked."""
     from judgepack.judge.prompt import built_in_wordings
+    from judgepack.redaction import Redactor
     from judgepack.report.blocks import Report, count
     from judgepack.workflows.export import askable, views_of
 
@@ -120,7 +122,8 @@ def views(
     asked = list(dict.fromkeys(wordings or known))
     pairs = list(_line_up(file).pairs())
     usable = [pair for pair in pairs if askable(pair, settings.rubric)]
-    delivery.rows(views_of(pair, settings.rubric, asked) for pair in usable)
+    redactor = Redactor(settings.redact)
+    delivery.rows(views_of(pair, settings.rubric, asked, redactor) for pair in usable)
 
     conclusion = f"Wrote {count(len(usable), 'comparison')} of {2 * len(asked)} views to {out}."
     if skipped := len(pairs) - len(usable):

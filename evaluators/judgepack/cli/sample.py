@@ -45,6 +45,10 @@ def sample(
     pattern: Annotated[
         list[str] | None, Option(metavar="NAME=REGEX", help="Redact this too. Repeatable.")
     ] = None,
+    fields: Annotated[
+        list[str] | None,
+        Option("--redact-field", metavar="FIELD", help="Redact this field too. Repeatable."),
+    ] = None,
     region: Annotated[
         list[str] | None,
         Option(metavar="CODE", help="Find this country's local phone numbers too. Repeatable."),
@@ -64,13 +68,16 @@ def sample(
     from judgepack.workflows.sampling import Design, sample_logs
     from judgepack.workflows.strata import FORM
 
-    if not redact and (pattern or region):
-        raise InputError("--no-redact would switch off --pattern and --region. Leave one out.")
+    if not redact and (pattern or region or fields):
+        raise InputError(
+            "--no-redact would switch off --pattern, --region and --redact-field. Leave one out."
+        )
     settings = load_config(config)
     delivery = Delivery(as_json, html, out, [logs, existing, settings.path, settings.store])
     usual = settings.redact or RedactionSettings()
     redaction = {
         "kinds": usual.kinds,
+        "fields": [*usual.fields, *(fields or ())],
         "patterns": usual.patterns | dict(_pairs("--pattern", pattern, r"order='ORD-\d+'")),
         "regions": [*usual.regions, *(code.upper() for code in region or ())],
     }

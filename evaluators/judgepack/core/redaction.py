@@ -1,4 +1,4 @@
-"""What to redact. The work is done in `files.redaction`."""
+"""What to redact. The work is done in `judgepack.redaction`."""
 
 import re
 from typing import Literal, get_args
@@ -6,16 +6,29 @@ from typing import Literal, get_args
 from pydantic import Field, field_validator
 
 from judgepack.core.document import Settings, problem
+from judgepack.core.rubric import Names
 
-Kind = Literal["key", "email", "national_id", "card", "ip", "phone"]
+Kind = Literal[
+    "key", "email", "national_id", "card", "ip", "phone", "name", "address", "birth_date", "account"
+]
 
 
 class RedactionSettings(Settings):
     kinds: tuple[Kind, ...] = get_args(Kind)
+    fields: Names = ()
+    """Further fields whose values are replaced, there and in the texts of the same case."""
     patterns: dict[str, str] = Field(default_factory=dict)
     """A placeholder's name, to the regular expression that it replaces."""
     regions: tuple[str, ...] = ("CN", "US")
     """The countries whose phone numbers are found without a country code."""
+
+    @field_validator("fields")
+    @classmethod
+    def _check_fields(cls, fields: tuple[str, ...]) -> tuple[str, ...]:
+        for at, name in enumerate(fields):
+            if len(name) > 40 or not any(map(str.isalnum, name)):
+                raise problem("Give a field's name, of at most 40 characters.", at)
+        return fields
 
     @field_validator("patterns")
     @classmethod

@@ -19,7 +19,7 @@ def assemble(
     """The rater, which is None for a rubric of checks alone, and the cascade if it is one."""
     redactor = None
     if config.redact:
-        from judgepack.files.redaction import Redactor
+        from judgepack.redaction import Redactor
 
         redactor = Redactor(config.redact)
 

@@ -15,7 +15,7 @@ from judgepack.llm.asker import Asker, Question
 from judgepack.llm.gateway import Trace
 
 if TYPE_CHECKING:
-    from judgepack.files.redaction import Redactor
+    from judgepack.redaction import Redactor
 
 Ask = tuple[Asker, Question]
 
@@ -99,9 +99,12 @@ class ModelRater:
 
     @cached_property
     def _prompts(self) -> list[RubricPrompt]:
-        names = list(self._rubric.dimensions)
+        return self._prompts_for(self._rubric)
+
+    def _prompts_for(self, rubric: Rubric) -> list[RubricPrompt]:
+        names = list(rubric.dimensions)
         groups = [[name] for name in names] if self._asker.settings.per_dimension else [names]
-        return [RubricPrompt(self._rubric, group) for group in groups]
+        return [RubricPrompt(rubric, group) for group in groups]
 
     @cached_property
     def _pairwise(self) -> PairwisePrompt:
@@ -112,20 +115,24 @@ class ModelRater:
         return range(repeat * count, (repeat + 1) * count)
 
     def rating_asks(self, case: Case, repeat: int = 0) -> Iterator[Ask]:
+        prompts = self._prompts
         if self._redactor:
-            case = self._redactor.case(case)
+            rubric, [case] = self._redactor.request(self._rubric, case)
+            prompts = self._prompts_for(rubric)
         for sample in self._samples(repeat):
-            for prompt in self._prompts:
+            for prompt in prompts:
                 yield self._asker, prompt.question(case, sample)
 
     def preference_asks(
         self, first: Case, second: Case, wording: str, repeat: int = 0
     ) -> Iterator[Ask]:
+        prompt = self._pairwise
         if self._redactor:
             # Together, or two different phone numbers would get the same placeholder.
-            first, second = self._redactor.cases(first, second)
+            rubric, [first, second] = self._redactor.request(self._rubric, first, second)
+            prompt = PairwisePrompt(rubric)
         for sample in self._samples(repeat):
-            yield self._asker, self._pairwise.question(first, second, wording, sample)
+            yield self._asker, prompt.question(first, second, wording, sample)
 
     def rate(self, case: Case, checks: Mapping[str, Mark], trace: Trace, repeat: int) -> Rating:
         ballots: dict[int, dict[str, Opinion]] = {}

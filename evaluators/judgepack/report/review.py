@@ -8,6 +8,7 @@ from pathlib import Path
 from judgepack.calibration.examples import Disagreement
 from judgepack.calibration.labels import RANDOM
 from judgepack.calibration.review import Pick
+from judgepack.calibration.sheet import describe_dimension
 from judgepack.core.rubric import Rubric
 from judgepack.report.blocks import Excerpts, Notes, Report, Table, count
 from judgepack.report.calibration import MOST_EXCERPTS
@@ -19,15 +20,7 @@ _ENOUGH_AT_RANDOM = 20
 def guide(rubric: Rubric) -> Notes:
     """What a person needs in order to label: the same words that the judge is given."""
     low, high = rubric.scale
-    lines = [
-        "\n".join(
-            [
-                f"{name}: {each.description}",
-                *(f"  {n}: {t}" for n, t in sorted(each.anchors.items())),
-            ]
-        )
-        for name, each in rubric.dimensions.items()
-    ]
+    lines = [describe_dimension(name, each) for name, each in rubric.dimensions.items()]
     return Notes(f"Score each dimension from {low} to {high}", lines)
 
 

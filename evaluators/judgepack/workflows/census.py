@@ -10,10 +10,10 @@ import numpy as np
 from judgepack.core.case import Case
 from judgepack.core.errors import InputError, suggest
 from judgepack.files.reader import CaseReader
-from judgepack.files.redaction import PLACEHOLDER, Placeholders, Redactor
 from judgepack.files.rows import Row
 from judgepack.files.source import Source
 from judgepack.files.values import quoted
+from judgepack.redaction import PLACEHOLDER, Placeholders, Redactor
 from judgepack.stats.games import Ints
 from judgepack.workflows import strata
 from judgepack.workflows.draw import Pool

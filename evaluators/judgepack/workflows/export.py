@@ -16,10 +16,12 @@ from judgepack.core.errors import InputError, JudgeError
 from judgepack.core.media import has_media
 from judgepack.core.result import Usage
 from judgepack.core.rubric import Rubric
+from judgepack.core.text import digest, shorten
 from judgepack.core.verdict import Verdict
 from judgepack.judge.judge import Judge
 from judgepack.judge.plan import Plan
 from judgepack.judge.prompt import PairwisePrompt
+from judgepack.redaction import Redactor
 
 Reason = Literal[
     "ties", "flips", "errors", "cycles", "one_order", "duplicates", "no_prompt", "no_text"
@@ -37,6 +39,7 @@ REASONS: dict[Reason, str] = {
     "no_prompt": "The answers have no input, not the same input and context, or an image.",
     "no_text": "The cases hold no answer for a candidate, or several different ones.",
 }
+_AS_IT_IS = Redactor(None)
 
 
 class Message(TypedDict):
@@ -67,18 +70,31 @@ def askable(pair: Pair, rubric: Rubric) -> bool:
     return differ and _is_text(pair) and any(_complete(case, rubric) for case in cases)
 
 
-def views_of(pair: Pair, rubric: Rubric, wordings: Sequence[str]) -> Views:
+def views_of(
+    pair: Pair, rubric: Rubric, wordings: Sequence[str], redactor: Redactor = _AS_IT_IS
+) -> Views:
     """The judge's own prompts, two to a wording."""
-    prompt, views = PairwisePrompt(rubric), []
+    views = []
     for wording in wordings:
         for swapped, order in [(False, pair), (True, pair.swapped())]:
-            question = prompt.question(order.first, order.second, wording)
+            shown, [first, second] = redactor.request(rubric, order.first, order.second)
+            question = PairwisePrompt(shown).question(first, second, wording)
             messages = [
                 Message(role="system", content=question.instructions),
                 Message(role="user", content=question.material),
             ]
             views.append(View(wording=wording, swapped=swapped, prompt=messages))
-    return Views(item=pair.item, a=str(pair.first.system), b=str(pair.second.system), views=views)
+    a, b = (str(case.system) for case in redactor.cases(pair.first, pair.second))
+    return Views(item=_item_name(pair, redactor), a=a, b=b, views=views)
+
+
+def _item_name(pair: Pair, redactor: Redactor) -> str:
+    """A generated name holds the start of the question and its hash, which would give it away."""
+    first, second = redactor.cases(pair.first, pair.second)
+    if (first.item, first.question) == (pair.first.item, pair.first.question):
+        return pair.item
+    asked = first.question or second.question
+    return f"{first.item or shorten(asked, 40)} #{digest([asked, first.context], 10)}"
 
 
 def _complete(case: Case, rubric: Rubric) -> bool:
@@ -208,8 +224,9 @@ def keep_preferences(outcomes: Iterable[Outcome]) -> tuple[list[Pair], dict[Reas
     return kept, left_out | {"cycles": len(wins) - len(kept)}
 
 
-def dpo_row(win: Pair, *, chat: bool = False) -> dict[str, Any]:
+def dpo_row(win: Pair, redactor: Redactor = _AS_IT_IS, *, chat: bool = False) -> dict[str, Any]:
     """TRL's preference format: plain texts, or with `chat` lists of messages."""
+    win = Pair(win.item, *redactor.cases(win.first, win.second))
 
     def said(role: str, text: str | None) -> str | list[Message]:
         return [Message(role=role, content=text or "")] if chat else text or ""

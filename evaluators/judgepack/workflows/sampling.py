@@ -14,10 +14,10 @@ from judgepack.files import test_sets
 from judgepack.files.cases import read_placed
 from judgepack.files.grouping import grouped
 from judgepack.files.reader import CaseReader
-from judgepack.files.redaction import Placeholders, Redactor
 from judgepack.files.rows import Row, read_rows
 from judgepack.files.source import Source
 from judgepack.files.weights import WEIGHT
+from judgepack.redaction import Placeholders, Redactor
 from judgepack.stats.paired import detectable_drop, effective_size
 from judgepack.workflows import strata
 from judgepack.workflows.census import Census, fingerprint, request_text

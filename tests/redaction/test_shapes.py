@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from judgepack.core.case import Case
 from judgepack.core.redaction import RedactionSettings
-from judgepack.files.redaction import Placeholders, Redactor
+from judgepack.redaction import Placeholders, Redactor
 
 REDACTOR = Redactor(RedactionSettings())
 # Keys are joined here, so that scanners do not take this file for a leak.

@@ -1,4 +1,4 @@
-"""Find personal data and keys in text.
+"""Find the personal data and keys that are known by their shape alone.
 
 Chinese has no spaces and `\\b` takes its characters for letters, so every boundary is spelled out.
 """
@@ -9,14 +9,10 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from judgepack.core.redaction import Kind
+from judgepack.core.secrets import looks_random
 
 Span = tuple[int, int]
 Finder = Callable[[str], Iterator[Span]]
-
-SECRET_NAME = (
-    r"(?:api|access|secret|private|app)[ _-]?key|secret|token|pass(?:word|wd|phrase)|pwd"
-    r"|authorization|cookie|密码|密钥|秘钥|口令|令牌"
-)
 
 _NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 _NARROW |= dict.fromkeys(map(ord, "\u00a0\u2009\u202f\u3000"), ord(" "))
@@ -31,12 +27,30 @@ _KEYS = re.compile(
     r"|eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*)",
     re.ASCII,
 )
-_NAMED_KEYS = re.compile(
-    rf"(?:(?:{SECRET_NAME})\\?[\"']? {{0,3}}(?:[:=]|[是为]:?|is ) {{0,3}}\\?[\"']?|bearer )"
-    r"(?:basic |bearer )?(?P<it>[\w!#$%*+./=?@^~-]{5,}[\w!#$%*+/=@^~-])",
+# These words name much that is no secret, so the value must look like one.
+_MAYBE_KEYS = re.compile(
+    r"(?:(?<![a-z])(?:key|sig|signature|j?sessionid|auth)\\?[\"']? ?[:=] ?\\?[\"']?|[?&]code=)"
+    r"(?P<it>[\w%+/=-]{16,}+)(?![(.]\w)",
     re.ASCII | re.IGNORECASE,
 )
-_URL_PASSWORD = re.compile(r"://[^\s:/@]{0,100}:(?P<it>[^\s/@]{1,200})@")
+_URL_PASSWORD = re.compile(r"://[^\s:/@]{0,100}:(?![{<]|\$[A-Z_{(])(?P<it>[^\s/]{1,200})@")
+_COMMAND_PASSWORD = re.compile(
+    r"(?:\bcurl [^\n]{0,200}?(?:-u|--user) ['\"]?[\w.@-]{1,60}:"
+    r"|\bmysql\w{0,9} [^\n]{0,200}?(?<= )-p)"
+    r"(?![{<]|\$[A-Z_{(])(?P<it>[^\s'\"]{4,200})"
+)
+_STREET = re.compile(
+    r"(?<![\w.,-])\d{1,5}[A-Za-z]? (?:(?:[A-Z][a-z]{0,20}|\d{1,3}(?:st|nd|rd|th)) ){1,3}"
+    r"(?:Street|St|Road|Rd|Avenue|Ave|Lane|Ln|Boulevard|Blvd|Terrace|Crescent)\b"
+    r"(?:\.?,? (?:Apt\.?|Flat|Suite|Unit) #?\w{1,6})?",
+    re.ASCII,
+)
+# A place's name starts after a word such as 寄到 or 住在.
+_PLACE = r"(?:(?![到至往在于是址的寄送])[\u4e00-\u9fff])"
+_HAN_STREET = re.compile(
+    rf"(?:{_PLACE}{{2,3}}[省市区县镇]){{0,3}}{_PLACE}{{1,4}}[路街道巷]\d{{1,5}}[号弄](?!线)"
+    r"(?:\d{1,4}(?:号楼|单元|[栋幢楼层室号]|(?!\d))){0,4}"
+)
 _LOCAL = r"[\w.%+À-ɏ-]"
 _EMAIL = re.compile(
     rf"(?:(?<!{_LOCAL}){_LOCAL}+(?:'{_LOCAL}+)?|[\u4e00-\u9fff]{{1,4}})(?:@|%40)"
@@ -71,9 +85,14 @@ _HEX_ID = re.compile(
 _NO_PHONE = re.compile(r"(?:19|20)\d\d[-.]\d\d?[-.]\d|\d+\.\d+$")
 
 
+def same_width(text: str) -> str:
+    """Full-width forms as ASCII, with every character in its place."""
+    return text.translate(_NARROW)
+
+
 def narrowed(text: str) -> str:
-    """Full-width forms as ASCII and JSON's escapes as gaps, with every character in its place."""
-    return _ESCAPE.sub(_gap, text).translate(_NARROW)
+    """The same, with JSON's escapes as gaps."""
+    return same_width(_ESCAPE.sub(_gap, text))
 
 
 def _gap(found: re.Match[str]) -> str:
@@ -93,10 +112,16 @@ def _outside_ids(*finds: Finder) -> list[Finder]:
 def finders(regions: Sequence[str]) -> dict[Kind, list[Finder]]:
     """They take narrowed text. Where two find the same span, the earlier kind names it."""
     return {
-        "key": [matches(_KEYS), matches(_URL_PASSWORD), matches(_NAMED_KEYS, _is_no_word)],
+        "key": [
+            matches(_KEYS),
+            matches(_URL_PASSWORD),
+            matches(_COMMAND_PASSWORD),
+            matches(_MAYBE_KEYS, looks_random),
+        ],
         "email": [matches(_EMAIL)],
         "national_id": _outside_ids(matches(_NATIONAL_ID)),
         "card": _outside_ids(partial(_numbers, _CARD_DIGITS, _is_card)),
+        "address": [matches(_STREET), matches(_HAN_STREET)],
         "ip": [matches(_IPV4, _is_address), matches(_IPV6, _is_address)],
         "phone": _outside_ids(
             matches(_PHONE_SHAPES),
@@ -123,11 +148,6 @@ def _numbers(pattern: re.Pattern[str], accept: Callable[[str], bool], text: str)
             if end := next((end for end in reversed(ends) if accept(found[1][:end])), 0):
                 reached = found.start() + end
                 yield found.start(), reached
-
-
-def _is_no_word(text: str) -> bool:
-    """The "required" of "password: required" is no secret."""
-    return len(text) >= 20 or not re.fullmatch(r"[A-Za-z][a-z-]+!?", text)
 
 
 def _is_address(text: str) -> bool:
