@@ -72,6 +72,7 @@ def test_labelled_values(text, redacted):
         "| Token | Meaning |\n| First name | Last name |\nfn token() -> Token",
         "User: Thank You! Customer: Does Azure Backup work?\n客户：高兴。",
         "MODEL_FULLNAME = 'shop.models.Order'",
+        "Args:\n    first_name: The given one.\nuser_pass = '%s:%s' % pair",
         "connect(user=user, password=db_password, token=cfg.token2)",
         "let secret: Vec<u8> = base64::decode(raw)?; let token = lexer.next_token();",
         'API_KEY=$API_KEY PASSWORD="${DB_PASS}" TOKEN=<your-token> SECRET=your_secret_here',

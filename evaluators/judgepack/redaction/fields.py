@@ -102,8 +102,9 @@ _DESCRIBING = re.compile(
 _SCHEMA_TYPES = ("string", "integer", "number", "object", "array")
 _NO_VALUE = re.compile(
     r"none|null|nan|n/?a|unknown|undefined|true|false|str(?:ing)?|text|number|required|optional"
+    r"|the|this|that|your|not"
     r"|include|omit|same-origin|password|anonymous|guest|user|customer|assistant|\[?(?:redacted|hidden)\]?|无|未知|匿名|[\W_x]*"
-    r"|<[^<>]*>|\$?\{.*\}|%\(?\w*\)?s|(?-i:\$[A-Z_]+)|(?:your|insert|enter|replace)[ _-].*",
+    r"|<[^<>]*>|\$?\{.*\}|%(?:\(\w*\))?s.*|(?-i:\$[A-Z_]+)|(?:your|insert|enter|replace)[ _-].*",
     re.IGNORECASE,
 )
 
