@@ -84,3 +84,12 @@ def test_a_kind_imports_no_other_kinds_library(write):
         "print(*{'sacrebleu', 'numpy', 'jsonschema', 'rapidfuzz', 'requests'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script]).strip() == b""
+
+
+def test_an_edit_to_a_checks_file_changes_the_signature(write):
+    def signature(kind):
+        write("shape.json", f'{{"type": "{kind}"}}')
+        judge = Judge.from_config(rubric={"checks": {"json_schema": {"schema": "shape.json"}}})
+        return judge.score(Case(output="{}")).signature
+
+    assert signature("object") == signature("object") != signature("array")

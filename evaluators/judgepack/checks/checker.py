@@ -9,7 +9,7 @@ from judgepack.core.config import Config
 from judgepack.core.endpoint import Connection
 from judgepack.core.errors import InputError, JudgeError
 from judgepack.core.media import with_urls
-from judgepack.core.text import as_text
+from judgepack.core.text import as_text, digest
 from judgepack.llm.gateway import Gateway, Trace
 
 Scored = tuple[float, str]
@@ -52,6 +52,10 @@ class Checker:
             except InputError as error:
                 where = f"{config.path}: " if config.path else ""
                 raise InputError(f"{where}checks.{name}: {error}") from None
+        paths = [config.folder / c.file for c in config.rubric.checks.values() if c.file]
+        # By lines, so that a checkout with other line ends gives the same hash.
+        texts = [path.read_bytes().splitlines() for path in paths]
+        self.files_hash = digest(texts, 8) if texts else ""
 
     def run(self, name: str, case: Case, trace: Trace) -> Scored:
         """The score from 0 to 1 and its reason, or a JudgeError where there can be none."""

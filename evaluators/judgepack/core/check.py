@@ -36,6 +36,11 @@ class Check(Settings):
         return ()
 
     @property
+    def file(self) -> str | None:
+        """The path of a file whose content decides the score, from the config's folder."""
+        return None
+
+    @property
     def costly(self) -> bool:
         """It calls out or runs code, so it waits until the cheap gates have passed."""
         return False

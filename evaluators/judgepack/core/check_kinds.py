@@ -124,6 +124,10 @@ class JsonSchema(Json):
     definition: Annotated[Any, AfterValidator(_schema)] = Field(alias="schema")
     """The schema, or the path of a file that holds it."""
 
+    @property
+    def file(self) -> str | None:
+        return self.definition if isinstance(self.definition, str) else None
+
 
 class FieldF1(Comparing):
     """F1 over the values of the answer's JSON and those of the expected JSON."""

@@ -77,6 +77,11 @@ class Function(_Costly):
     def needs(self) -> tuple[str, ...]:
         return self.columns
 
+    @property
+    def file(self) -> str | None:
+        source = self.function.rpartition(":")[0].removeprefix("file://")
+        return source if source.endswith(".py") else None
+
 
 def _command(value: Any) -> Any:
     return shlex.split(value) if isinstance(value, str) else value

@@ -8,7 +8,7 @@ from typing import Any
 from judgepack.core.case import Case
 from judgepack.core.errors import JudgeError, JudgepackError
 from judgepack.core.secrets import without_credentials
-from judgepack.core.text import as_text, digest
+from judgepack.core.text import as_text, digest, shorten
 from judgepack.files.kept import merged
 from judgepack.files.promptfoo import (
     ERROR_MARK,

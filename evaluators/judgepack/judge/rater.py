@@ -60,12 +60,15 @@ class Rater(Protocol):
     ) -> Iterator[Ask]: ...
 
 
-def signer(rater: Rater | None, rubric: Rubric) -> Callable[[str], str]:
-    """Gives the signature of a result, from the settings that were sent for it."""
+def signer(rater: Rater | None, rubric: Rubric, files: str = "") -> Callable[[str], str]:
+    """Gives the signature of a result, from the settings that were sent for it.
+
+    `files` is the hash of the files that the rubric's checks read.
+    """
     if rater is None:
-        return lambda sent: sign(rubric=rubric.hash)
+        return lambda sent: sign(rubric=rubric.hash, files=files)
     fixed = {"model": rater.name, "rubric": rubric.hash, "prompt": prompt_version(rubric)}
-    return lambda sent: sign(**fixed, method=rater.method, **split_origin(sent))
+    return lambda sent: sign(**fixed, files=files, method=rater.method, **split_origin(sent))
 
 
 def join_settings(sent: set[str]) -> str:

@@ -21,11 +21,13 @@ class RubricJudge:
         self._rater = rater
         self._rubric = config.rubric
         self._gateway = gateway
-        self.sign = signer(rater, self._rubric)
+        files = ""
         if self._rubric.checks:
             from judgepack.checks.checker import Checker
 
             self._checker = Checker(config, gateway)
+            files = self._checker.files_hash
+        self.sign = signer(rater, self._rubric, files)
 
     def score(self, case: Case, repeat: int = 0) -> Result:
         trace = Trace()

@@ -15,6 +15,7 @@ from judgepack.llm.dialect import asked_alike
 _PARTS = {
     "model": "the judge",
     "rubric": "the rubric",
+    "files": "the function or schema file of a check",
     "prompt": "the judge's prompt",
     "method": "the judging method",
     "sent": "the settings sent to the judge",
