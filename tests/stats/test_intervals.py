@@ -5,13 +5,15 @@ import pytest
 from scipy import stats
 
 from judgepack.stats.intervals import bounded_mean, clustered_share, proportion, variance
+from judgepack.stats.stratified import Draw, stratified_mean
 
 
 @pytest.mark.parametrize(("hits", "total"), [(0, 5), (7, 20), (95, 100), (3, 3)])
 def test_shares_match_scipys_wilson_interval(hits, total):
     expected = stats.binomtest(hits, total).proportion_ci(method="wilson")
     singles = [(n < hits, 1) for n in range(total)]
-    for estimate in (proportion(hits, total), clustered_share(singles)):
+    weighted = stratified_mean([Draw(n < hits, 2.5) for n in range(total)])
+    for estimate in (proportion(hits, total), clustered_share(singles), weighted):
         assert (estimate.low, estimate.high) == pytest.approx(tuple(expected))
 
 
@@ -19,6 +21,19 @@ def test_uniform_scores_are_not_certainty_and_no_scores_are_undefined():
     estimate = bounded_mean({4: 10}, 1, 5)
     assert estimate.low < estimate.value == 4 < estimate.high
     assert bounded_mean({}).value is None
+
+
+def test_a_large_stratified_sample_has_the_textbook_error():
+    strata = [(3000, 0.2, 10), (1000, 0.9, 4)]
+    draws = [
+        Draw(n < size * rate, weight, rate, 1) for size, rate, weight in strata for n in range(size)
+    ]
+    total = sum(size * weight for size, _, weight in strata)
+    mean = sum(size * weight * rate for size, rate, weight in strata) / total
+    drawing = sum(size * w * (w - 1) * rate * (1 - rate) for size, rate, w in strata) / total**2
+    estimate = stratified_mean(draws)
+    width = 2 * 1.96 * np.sqrt(drawing + mean * (1 - mean) / total)
+    assert (estimate.value, estimate.high - estimate.low) == pytest.approx((mean, width), rel=2e-3)
 
 
 def test_variance_matches_numpy():

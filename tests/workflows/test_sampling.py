@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from judgepack.files.cases import read_cases
 from judgepack.files.runs import read_run
 from judgepack.workflows.draw import Pool, draw
+from support.logs import SHAPES, trials
 
 TRAFFIC = {"退款": 900, "shipping": 85, "legal": 15}
 AWKWARD = [
@@ -71,12 +72,14 @@ def test_duplicates_are_one_case_with_all_their_weight(sample):
 
 def test_edge_cases_get_their_share_without_bending_the_totals(sample):
     odd = [{"question": f"Bad {n}", "vote": "down"} for n in range(20)]
-    odd += [{"question": "???"}, {"question": "Hm", "answer": ""}, {"question": "long " * 50}]
+    odd += [{"question": "???"}, {"question": "Hm", "answer": ""}, {"question": "Hello?"}]
     cases, _ = sample(lines() + odd, "-n", 100, "--edge", "vote=down")
     edges = [case for case in cases if "edge" in case.metadata]
-    assert (len(edges), sum(weights(edges).values())) == (10, pytest.approx(23))
+    assert (len(edges), sum(weights(edges).values())) == (10, pytest.approx(23, abs=0.01))
     _, summary = sample(lines() + odd, "-n", 100)
-    assert summary["edge_cases"] == {"no words": 1, "empty answer": 1, "very long": 1}
+    assert summary["edge_cases"] == {"no answer": 8, "no words": 1, "empty answer": 1}
+    _, summary = sample([*lines(), {"question": "long " * 50, "answer": "Yes."}], "-n", 100)
+    assert summary["edge_cases"] == {"very long": 1}
 
 
 def test_chat_logs_by_form(sample):
@@ -120,7 +123,7 @@ def test_everything_written_is_redacted_with_one_numbering(cli, write):
     assert (first.id, first.input, first.output) == ("[EMAIL_1]", "电话[PHONE_1]", "[ORDER_1]")
     assert second.input == "Call [PHONE_2], not [PHONE_1]"
     assert "203.0" not in done.out + Path("page.html").read_text() + Path("set.csv").read_text()
-    assert "Names and street addresses are not found" in done.text
+    assert "Names and street addresses are found only where a field holds them" in done.text
 
 
 def test_an_id_does_not_depend_on_what_was_redacted(sample):
@@ -177,13 +180,16 @@ def test_bad_input(cli, write, arguments, message):
 )
 def test_a_draw_has_its_size_its_kept_cases_and_its_traffic(entries, size, edge_share):
     pool = Pool(*np.array(entries, np.int64).T)
-    traffic = np.bincount(pool.strata, pool.counts).astype(int).tolist()
-    chosen = draw(pool, traffic, size, 3, edge_share, 0)
+    chosen = draw(pool, size, 3, edge_share, 0)
     assert len(chosen) == max(pool.kept.sum(), min(size, len(entries)))
     assert set(np.flatnonzero(pool.kept)) <= chosen.keys()
-    for stratum in set(pool.strata[list(chosen)]):
-        total = sum(weight for at, weight in chosen.items() if pool.strata[at] == stratum)
-        assert total == pytest.approx(traffic[stratum])
+    if size > pool.kept.sum():
+        totals = np.sum(list(chosen.values()), axis=0)
+        assert totals == pytest.approx([pool.counts.sum()] * 2)
+    if size - pool.kept.sum() >= 4:
+        weights = [each.request for each in chosen.values()]
+        traffic = np.bincount(pool.strata, pool.counts)
+        assert np.bincount(pool.strata[list(chosen)], weights) == pytest.approx(traffic)
 
 
 def test_weighted_means_estimate_the_traffic_where_a_few_questions_are_most_of_it():
@@ -191,9 +197,136 @@ def test_weighted_means_estimate_the_traffic_where_a_few_questions_are_most_of_i
     edge = (np.arange(2000) > 1950).astype(int)
     values = np.where(edge, 0, np.where(counts > 5, 1, 0.4))
     pool = Pool(counts, np.zeros(2000, int), edge, np.zeros(2000, int))
-    draws = (draw(pool, [counts.sum()], 100, 20, 0.1, seed) for seed in range(100))
-    means = [np.average(values[list(each)], weights=list(each.values())) for each in draws]
+    draws = (draw(pool, 100, 20, 0.1, seed) for seed in range(100))
+    means = [
+        np.average(values[list(each)], weights=[w for w, _ in each.values()]) for each in draws
+    ]
     assert np.mean(means) == pytest.approx(np.average(values, weights=counts), abs=0.01)
+
+
+@pytest.fixture
+def weighted(cli, write):
+    """The weighted results of a set, where an answer passes if it says "Good"."""
+    write("judgepack.yaml", {"rubric": {"checks": {"required_keywords": {"words": ["Good"]}}}})
+    return lambda path="set.jsonl": cli("score", path, "--json").json["weighted"]
+
+
+def repeated(answer, count=1000):
+    return [{"input": f"Question {n % 50}", "output": answer(n)} for n in range(count)]
+
+
+@pytest.mark.parametrize("step", [1, -1])
+@pytest.mark.parametrize(("bad", "edge"), [("", "empty answer"), (None, "no answer"), ("No", None)])
+@pytest.mark.parametrize(("shape", "out"), [("cases", "set.jsonl"), ("deepeval", "set.json")])
+def test_every_answer_to_a_question_counts(sample, weighted, step, bad, edge, shape, out):
+    logs = repeated(lambda n: "Good" if n < 600 else bad)[::step]
+    cases, summary = sample(logs, "--format", shape, out=out)
+    assert (len(cases), summary["edge_cases"]) == (100, {edge: 50} if edge else {})
+    # Every line is known, so the interval is that of 600 passes in 1,000.
+    rate = weighted(out)["pass_rate"]
+    assert (rate["value"], rate["low"], rate["high"]) == pytest.approx((0.6, 0.569, 0.63), abs=1e-3)
+
+
+def test_new_answers_are_not_known_from_the_log(sample, weighted, write):
+    sample(repeated(lambda n: "Good" if n < 600 else "No"), out="set.xlsx")
+    assert weighted("set.xlsx")["pass_rate"]["low"] > 0.56
+    cases = read_cases("set.xlsx")
+    write("set.jsonl", [case.to_json() | {"output": f"{case.output}!"} for case in cases])
+    rate = weighted()["pass_rate"]
+    assert (rate["value"], rate["low"]) == pytest.approx((0.6, 0.5), abs=0.01)
+
+
+def test_duplicates_need_not_share_a_latency(sample, weighted, write):
+    sample([line | {"latency_ms": n} for n, line in enumerate(repeated(lambda n: "Good"))])
+    write("judgepack.yaml", {"rubric": {"checks": {"latency": {"max_ms": 600}}}})
+    rate = weighted()["pass_rate"]
+    assert rate["high"] - rate["low"] > 0.2
+
+
+def test_kept_answers_do_not_speak_for_new_ones(sample, weighted):
+    old, _ = sample(repeated(lambda n: f"Good {n}"), "-n", 100, out="old.jsonl")
+    logs = [{"input": case.input, "output": case.output} for case in old]
+    cases, _ = sample(
+        logs + repeated(lambda n: f"No {n}", 900), "--refresh", "old.jsonl", "-n", 120
+    )
+    assert weighted()["pass_rate"]["value"] == pytest.approx(0.1)
+    assert {round(case.metadata["sample_weight"], 1) for case in cases} == {8.3}
+
+
+def test_strata_that_get_no_case_of_their_own_still_count(sample, weighted):
+    logs = [{"input": f"Q{n}", "output": "Good", "shop": f"big {n % 20}"} for n in range(600)]
+    logs += [{"input": f"Q{n}", "output": "No", "shop": n} for n in range(400)]
+    sample(logs, "-n", 20, "--by", "shop", "--seed", 1)
+    assert weighted()["pass_rate"]["value"] == pytest.approx(0.6, abs=0.25)
+
+
+def test_the_traffic_that_was_not_judged_is_named(server, cli, write):
+    rows = [{"output": "A", "sample_weight": 1}, {"output": "B", "sample_weight": 3}]
+    rows[1]["cannot_judge"] = "Its trace is lost."
+    done = cli("score", write("set.jsonl", [{"input": "Q"} | row for row in rows]))
+    assert "leaves out 75.0% of the traffic" in done.text
+
+
+@pytest.mark.parametrize("name", ["outage", "cached answers", "40 strata", "refreshed"])
+def test_the_interval_holds_the_traffics_pass_rate(name):
+    outcomes = trials(SHAPES[name], 0.8, 100, 600, seed=0)
+    assert 0.93 <= np.mean([got.low <= log.truth <= got.high for got, log in outcomes]) <= 0.97
+
+
+def test_promptfoo_gets_each_question_once_with_its_edge_cases(sample):
+    logs = repeated(lambda n: "" if n == 999 else f"Answer {n}")
+    cases, summary = sample(logs, "--format", "promptfoo", out="set.yaml")
+    assert (len(cases), summary["edge_cases"]) == (50, {"empty answer": 1})
+    assert [case.input for case in cases if "edge" in case.metadata] == ["Question 49"]
+    late = [int(case.metadata["logged_output"][7:] or 999) >= 500 for case in cases]
+    assert 15 <= sum(late) <= 35
+
+
+def chat(*turns):
+    return [dict(zip(("role", "content"), turn.split(": "), strict=True)) for turn in turns]
+
+
+CHATS = [
+    chat("system: Be brief.", "user: Where is it?", "assistant: Here."),
+    chat("user: Hello", "assistant: Hi.", "user: Call 13800138000?", "assistant: No."),
+    chat("system: Be kind.", "user: Hello", "assistant: Hi.", "user: file://Where is it?"),
+    chat("assistant: Welcome.", "user: Hey", "assistant: Yes?", "user: Is it late?"),
+]
+
+
+@pytest.mark.parametrize(("shape", "suffix"), [("promptfoo", "yaml"), ("deepeval", "json")])
+def test_a_host_gets_the_last_question_and_the_turns_up_to_it(sample, shape, suffix):
+    logs = [{"messages": turns} for turns in CHATS]
+    cases, first = sample(logs, "--format", shape, out=f"set.{suffix}")
+    questions = ["Where is it?", "Call [PHONE_1]?", "file://Where is it?", "Is it late?"]
+    assert [case.input for case in cases] == questions
+    roles = ["".join(turn.role[0] for turn in case.messages) for case in cases]
+    assert roles == ["su", "uau", "suau", "auau"]
+    _, again = sample(logs, "--refresh", f"set.{suffix}", out=f"new.{suffix}")
+    assert (again["cases"], again["strata"]) == (4, first["strata"])
+
+
+def test_promptfoos_results_are_logs(sample, cli):
+    path = Path(__file__).parents[1] / "files" / "version_1" / "promptfoo.jsonl"
+    assert "No answer column" not in cli("sample", path, "--out", "set.jsonl").text
+    (logged,), (drawn,) = read_cases(path), read_cases("set.jsonl")
+    assert (drawn.shown(), drawn.asserts) == (logged.shown(), logged.asserts)
+    cli("sample", path, "--out", "set.jsonl", "--pattern", r"word=\b[a-z]+ [a-z]+\b")
+    (drawn,) = read_cases("set.jsonl")
+    assert "[WORD_" in str(drawn.asserts)
+    assert logged.id not in (drawn.id, drawn.item)
+
+
+def test_both_answers_of_a_pair_are_drawn(sample):
+    cases, _ = sample(
+        [{"id": n, "input": f"Q{n}", "output_a": "A", "output_b": "B"} for n in (1, 2)]
+    )
+    assert [(case.id, case.output) for case in cases] == [
+        ("1-a", "A"),
+        ("1-b", "B"),
+        ("2-a", "A"),
+        ("2-b", "B"),
+    ]
 
 
 def test_promptfoo_runs_the_set_and_logged_text_stays_text(sample, server, write, promptfoo):

@@ -37,7 +37,7 @@ def score(
     """Score answers that exist already."""
     from judgepack.assertions import Rescorer
     from judgepack.files.cases import read_cases
-    from judgepack.files.weights import weight_of
+    from judgepack.files.weights import sampled
     from judgepack.judge.summary import Summary
     from judgepack.report.scores import describe
 
@@ -55,7 +55,7 @@ def score(
                 yield case
 
     # A first pass finds a bad row before anything is paid for.
-    weights = [weight_of(case, file) for case in chosen()]
+    weights = [sampled(case, file) for case in chosen()]
     total = len(weights)
     summary = Summary(settings.rubric)
 

@@ -1,9 +1,10 @@
 """Cases from any file that holds them."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
 from judgepack.core.case import Case
 from judgepack.core.errors import JudgeError
@@ -11,10 +12,53 @@ from judgepack.core.text import as_text, digest
 from judgepack.files.grouping import grouped
 from judgepack.files.promptfoo_results import cases_from_results
 from judgepack.files.reader import CaseReader
+from judgepack.files.records import OnBroken
 from judgepack.files.rows import Row, read_rows
 from judgepack.files.source import MAX_FIELD, Source
 from judgepack.files.values import Roster, quoted, to_name
 from judgepack.files.verdicts import holds_verdicts
+
+
+class Record(NamedTuple):
+    """A row, or the rows that are one chat or trace, with its case or its pair of cases."""
+
+    number: int
+    row: Row
+    cases: list[Case]
+
+
+class CaseFile:
+    """The one way from a file to its cases. It leaves their ids as the file has them."""
+
+    def __init__(self, source: Source, on_broken: OnBroken | None = None) -> None:
+        self._source, self._on_broken = source, on_broken
+        self._reader = CaseReader(source)
+
+    @property
+    def other_texts(self) -> list[str]:
+        """The text columns so far that are no field."""
+        return list(self._reader.left)
+
+    def records(self, only: Container[int] | None = None) -> Iterator[Record]:
+        """`only` holds the numbers of the records that are wanted. The others cost little."""
+        rows = read_rows(self._source, on_broken=self._on_broken)
+        if (first := next(rows, None)) is None:
+            return
+        if is_promptfoo_result(first):
+            for number, (row, case) in enumerate(_from_results([first, *rows], self._source)):
+                if only is None or number in only:
+                    yield Record(number, row, [case])
+            return
+        for number, row in enumerate(grouped(chain([first], rows))):
+            if only is None or number in only:
+                yield Record(number, row, self._reader.cases(row))
+        if only is None:
+            self._reader.finish()
+
+
+def is_promptfoo_result(row: Row) -> bool:
+    """Such a row's case comes with an id and an item, which may be hashes of its vars."""
+    return "promptIdx" in row.values
 
 
 def read_cases(source: Source | str | Path, *, need_output: bool = True) -> Iterator[Case]:
@@ -27,17 +71,9 @@ def read_cases(source: Source | str | Path, *, need_output: bool = True) -> Iter
 
 def read_placed(source: Source, *, need_output: bool) -> Iterator[tuple[Row, Case]]:
     """Each case with its row, as that was saved."""
-    rows = read_rows(source)
-    if (first := next(rows, None)) is None:
-        raise source.error("there are no cases in it. Add rows with an 'input' and an 'output'.")
-    if "promptIdx" in first.values:
-        placed = _from_results([first, *rows], source)
-    else:
-        placed = _from_rows(chain([first], rows), source, need_output)
-
     lines: dict[str | None, int] = {}
     answered = False
-    for row, case in placed:
+    for row, case in _named(CaseFile(source).records(), source, need_output):
         if case.id in lines:
             raise row.error(
                 f"the id {quoted(case.id)} is also on {row.unit} {lines[case.id]}. Give each case "
@@ -49,6 +85,8 @@ def read_placed(source: Source, *, need_output: bool) -> Iterator[tuple[Row, Cas
             raise row.error(f"a text is over the limit of {MAX_FIELD:,} characters. Shorten it.")
         answered |= case.output is not None
         yield row, case
+    if not lines:
+        raise source.error("there are no cases in it. Add rows with an 'input' and an 'output'.")
     if need_output and not answered:
         raise source.error(
             "no case has an output. Fill in the answers, or name them with --column output=NAME."
@@ -71,13 +109,14 @@ def _from_results(rows: list[Row], source: Source) -> Iterator[tuple[Row, Case]]
             raise source.error(f"holds a row that is {unreadable}") from None
 
 
-def _from_rows(
-    rows: Iterable[Row], source: Source, need_output: bool
+def _named(
+    records: Iterable[Record], source: Source, need_output: bool
 ) -> Iterator[tuple[Row, Case]]:
-    reader, systems = CaseReader(source), Roster()
-    repeats: Counter[str] = Counter()
-    for row in grouped(rows):
-        case, *other = reader.cases(row)
+    systems, repeats = Roster(), Counter[str]()
+    for _, row, (case, *other) in records:
+        if is_promptfoo_result(row):
+            yield row, case
+            continue
         if need_output and "output" not in case.model_fields_set:
             if holds_verdicts(row.values):
                 raise source.error(
@@ -96,7 +135,6 @@ def _from_rows(
         for side, each in zip("ab", (case, *other), strict=True):
             own = {"id": f"{identity}-{side}", "item": case.id or case.item or identity}
             yield row, each.model_copy(update=own | {"system": side})
-    reader.finish()
 
 
 def _make_id(case: Case, repeats: Counter[str]) -> str:

@@ -11,6 +11,7 @@ from judgepack.core.media import with_urls
 from judgepack.core.message import Message, to_openai
 from judgepack.core.text import from_json
 from judgepack.files.promptfoo import JOINER
+from judgepack.files.replay import last_question, turns_to_send
 
 Shape = Literal["cases", "promptfoo", "deepeval"]
 
@@ -30,9 +31,9 @@ def shape_of(row: Mapping[str, Any]) -> Shape:
 
 def to_row(case: Case, shape: Shape) -> dict[str, Any]:
     metadata = dict(case.metadata)
-    if case.messages:
-        metadata["messages"] = to_openai(case.messages, case.images)
     if shape == "cases":
+        if case.messages:
+            metadata["messages"] = to_openai(case.messages, case.images)
         return case.model_copy(update={"messages": (), "metadata": metadata}).to_json() | (
             {} if case.passages("input") == (case.input,) else {"messages": metadata["messages"]}
         )
@@ -59,27 +60,30 @@ def _tool_call(step: Message) -> dict[str, Any]:
 def _golden(case: Case, metadata: dict[str, Any]) -> dict[str, Any]:
     # A conversation's output holds its calls already.
     calls = [] if case.is_conversation else [step for step in case.steps or () if step.name]
+    turns, question = turns_to_send(case), last_question(case)
+    # DeepEval keeps the metadata. A file's reader takes the conversation from beside the input.
+    is_bare = turns == [Message("user", question)]
+    chat = {} if is_bare else {"messages": to_openai(turns, case.images)}
     return {
         "name": case.id,
-        "input": with_urls(case.input or "", case.images),
+        "input": with_urls(question, case.images),
+        **chat,
         "actual_output": case.output and with_urls(case.output, case.images),
         "expected_output": "\n\n".join(case.reference) or None,
         "retrieval_context": [with_urls(text, case.images) for text in case.context] or None,
         "tools_called": None if case.steps is None else list(map(_tool_call, calls)),
         "source_file": None,
-        "additional_metadata": metadata,
+        "additional_metadata": metadata | chat,
     }
 
 
 def _promptfoo_test(case: Case, metadata: dict[str, Any]) -> dict[str, Any]:
-    variables = {"input": _var(with_urls(case.input or "", case.images))}
+    variables = {"input": _var(with_urls(last_question(case), case.images))}
     for name, texts in [("context", case.context), ("reference", case.reference)]:
         if texts := tuple(with_urls(text, case.images) for text in texts):
             variables[name] = _var(texts[0]) if len(texts) == 1 else list(texts)
     metadata.pop("messages", None)
-    turns = [*(case.messages or [Message("user", case.input)]), *(case.steps or ())]
-    asked = max((at for at, turn in enumerate(turns, 1) if turn.role == "user"), default=None)
-    variables["messages"] = to_openai(turns[:asked], case.images)
+    variables["messages"] = to_openai(turns_to_send(case), case.images)
     if case.output is not None:
         metadata["logged_output"] = case.output
     test = {"description": case.id, "vars": variables, "metadata": metadata}

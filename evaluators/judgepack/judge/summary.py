@@ -4,14 +4,15 @@ import heapq
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from statistics import fmean
 from typing import Any
 
 from judgepack.core.case import Case
 from judgepack.core.estimate import Estimate
 from judgepack.core.result import Result, Usage
 from judgepack.core.rubric import Rubric, Scale
-from judgepack.stats.intervals import bounded_mean, proportion, variance, weighted_mean
+from judgepack.files.weights import Sampled
+from judgepack.judge.traffic import Traffic
+from judgepack.stats.intervals import bounded_mean, proportion, variance
 
 _WORST_KEPT = 20
 
@@ -55,26 +56,26 @@ class Summary:
         """Each message, and the cases that got it."""
         self.signatures: Counter[str] = Counter()
         self.usage = Usage()
-        self._weighted: Counter[tuple[float, bool, float | None]] = Counter()
+        self._traffic = Traffic(rubric)
         self._worst: list[tuple[float, float, int, Case, Result]] = []
 
     def add(
         self,
         case: Case,
         result: Result,
-        weight: float | None = None,
+        sampled: Sampled | None = None,
         rubrics: Sequence[Rubric] = (),
     ) -> None:
         """`rubrics` are those that scored the case, where a host's asserts chose their own."""
         self.statuses[result.status] += 1
         self.usage.add(result.usage)
+        self._traffic.add(case, result, sampled)
         if result.score is None:
             self.errors[result.reason].append(str(case.id))
             return
         self.signatures[result.signature] += 1
         self.overall.scores[result.score] += 1
         self.overall.passed += result.passed
-        self._weighted[result.score, result.passed, weight] += 1
         scales = {name: rubric.scale for rubric in rubrics for name in rubric.dimensions}
         for name, mark in result.marks.items():
             is_check = name in result.checks
@@ -104,16 +105,8 @@ class Summary:
 
     @property
     def in_traffic(self) -> dict[str, Estimate]:
-        """The score and pass rate under the cases' sampling weights, if any has one."""
-        known = [weight for *_, weight in self._weighted.elements() if weight]
-        if not known:
-            return {}
-        usual = fmean(known)
-        scores, passes = Counter[tuple[float, float]](), Counter[tuple[float, float]]()
-        for (score, passed, weight), times in self._weighted.items():
-            scores[score, weight or usual] += times
-            passes[passed, weight or usual] += times
-        return {"score": weighted_mean(scores), "pass_rate": weighted_mean(passes)}
+        """The score, pass rate and error rate of the logged traffic, if a case has a weight."""
+        return self._traffic.estimates()
 
     @property
     def error_rate(self) -> Estimate:

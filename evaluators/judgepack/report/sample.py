@@ -74,8 +74,8 @@ def _notes(sample: Sample) -> Iterator[str]:
     else:
         yield f"Redacted values: {_tally(sample.redacted)}."
         yield (
-            "Names and street addresses are not found, and images stay as they are. "
-            "Read the set before you share it."
+            "Names and street addresses are found only where a field holds them, and images stay "
+            "as they are. Read the set before you share it."
         )
 
 

@@ -36,6 +36,8 @@ def describe(summary: Summary) -> Report:
             f" Weighted to the logged traffic, {interval(traffic['pass_rate'], '.0%')} pass and "
             f"the mean is {interval(traffic['score'])}."
         )
+        if unjudged := traffic["error_rate"].value:
+            weighted += f" That leaves out {unjudged:.1%} of the traffic, which was not judged."
     return Report(
         "Scores",
         f"{count(summary.cases, 'case')}: {statuses['pass']:,} passed, "

@@ -3,7 +3,6 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from typing import Any
 
 from judgepack.core.estimate import Estimate
@@ -50,20 +49,19 @@ def _effective_wilson(clusters: Mapping[tuple[float, Any], int]) -> Estimate:
     total = sum(trials * n for (_, trials), n in clusters.items())
     share = sum(hits * n for (hits, _), n in clusters.items()) / total
     scatter = sum((hits - share * trials) ** 2 * n for (hits, trials), n in clusters.items())
-    # The scatter is set against the most there could be, were each cluster all hits or all
-    # misses. Half a cluster of that kind is added, so that uniform data is not taken on trust.
     squares = sum(trials**2 * n for (_, trials), n in clusters.items())
+    size = total**2 / squares / dispersion(share, scatter, squares, count)
+    return Estimate(share, *_wilson(share, size), total)
+
+
+def dispersion(share: float, scatter: float, squares: float, count: int) -> float:
+    """The scatter of `count` clusters against the most there could be, were each all or nothing.
+
+    `squares` is the sum of their squared sizes. Half an all-or-nothing cluster is added, so that
+    uniform data is not taken on trust.
+    """
     doubt = squares / count / 2
-    dispersion = (scatter + doubt) / (share * (1 - share) * squares + doubt)
-    return Estimate(share, *_wilson(share, total**2 / squares / dispersion), total)
-
-
-def weighted_mean(counts: Mapping[tuple[float, float], int]) -> Estimate:
-    """The mean of values from 0 to 1, given as (value, weight) to how often it came."""
-    share = _effective_wilson(
-        {(value * weight, weight): n for (value, weight), n in counts.items()}
-    )
-    return replace(share, n=sum(counts.values()))
+    return (scatter + doubt) / (share * (1 - share) * squares + doubt)
 
 
 def variance(counts: Mapping[float, int]) -> float | None:

@@ -1,8 +1,9 @@
-"""Which distinct requests go into a sample, and how much traffic each stands for."""
+"""Which distinct entries of a log go into a sample, and how much traffic each stands for."""
 
 import heapq
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,74 +12,133 @@ from judgepack.stats.games import Floats, Ints
 
 @dataclass(frozen=True)
 class Pool:
-    """One entry for each distinct request."""
+    """One entry for each line of the log and its duplicates."""
 
     counts: Ints
     """How often it was logged."""
     strata: Ints
     edge: Ints
-    """Not 0 for an edge case."""
+    """Its kind of edge case, or 0."""
     kept: Ints
     """Not 0 for a case of the set that is refreshed, which is always taken."""
 
 
-def draw(
-    pool: Pool, traffic: Sequence[int], size: int, floor: int, edge_share: float, seed: int
-) -> dict[int, float]:
-    """The chosen entries with their weights, which add up to each stratum's `traffic`."""
+class Weights(NamedTuple):
+    """How many logged requests a case stands for. The two differ only after a refresh."""
 
-    def per_stratum(values: Ints) -> list[int]:
-        return [int(total) for total in np.bincount(pool.strata, values, len(traffic))]
+    request: float
+    answer: float
+    """A kept case's answer is from an earlier log, and says nothing about other new answers."""
 
-    edge, kept = np.sign(pool.edge), np.sign(pool.kept)
-    sizes = allot(size, traffic, per_stratum(kept), per_stratum(np.ones_like(kept)), floor)
-    bounds = zip(
-        sizes,
-        *map(per_stratum, (edge, edge * kept, 1 - edge, (1 - edge) * kept, edge * pool.counts)),
-        traffic,
-        strict=True,
-    )
+
+def draw(pool: Pool, size: int, floor: int, edge_share: float, seed: int) -> dict[int, Weights]:
+    """The chosen entries. Either kind of weight adds up to the traffic."""
+    kept = np.flatnonzero(pool.kept).tolist()
+    seats = max(size - len(kept), 0)
+    chances = np.random.default_rng(seed).random(len(pool.counts))
+    pool, sizes = _seat_strata(pool, seats, floor)
+    drawn: dict[int, float] = {}
+    for members, taken in _cells(pool, sizes, edge_share):
+        drawn |= _pareto(members, pool.counts[members], chances[members], taken)
+    requests = _share_out(pool, [*kept, *drawn]) if kept else drawn
+    answers = {entry: float(pool.counts[entry]) for entry in kept} | drawn if drawn else requests
+    return {entry: Weights(weight, answers[entry]) for entry, weight in requests.items()}
+
+
+def _totals(pool: Pool, values: Ints) -> list[int]:
+    return [int(total) for total in np.bincount(pool.strata, values)]
+
+
+def _seat_strata(pool: Pool, seats: int, floor: int) -> tuple[Pool, list[int]]:
+    """The new cases of each stratum. Where strata outnumber them, the small ones become one."""
+    fresh = 1 - np.sign(pool.kept)
+    traffic = _totals(pool, pool.counts * fresh)
+    fewest = [0] * len(traffic)
+    if 0 < seats < np.count_nonzero(traffic):
+        small = np.array(traffic) * seats < sum(traffic)
+        pool = replace(pool, strata=np.where(small[pool.strata], len(traffic), pool.strata))
+        traffic = _totals(pool, pool.counts * fresh)
+        fewest.append(min(seats * traffic[-1] // sum(traffic), _totals(pool, fresh)[-1]))
+    held = _totals(pool, 1 - fresh)
+    return pool, allot(seats, traffic, fewest, _totals(pool, fresh), floor, held)
+
+
+def _cells(pool: Pool, sizes: list[int], edge_share: float) -> Iterator[tuple[Ints, int]]:
+    """The edge cases and the ordinary entries of each stratum, with the number to take."""
+    fresh = 1 - np.sign(pool.kept)
+    edge = np.sign(pool.edge) * fresh
+    columns = (edge, fresh - edge, edge * pool.counts, fresh * pool.counts)
     fewest, most = [], []
-    for seats, edges, kept_edges, plain, kept_plain, edge_traffic, lines in bounds:
-        # Ordinary requests keep a seat, and edge cases get no less than their share of traffic.
-        most.append(min(edges, max(kept_edges, seats - max(kept_plain, min(plain, 1)))))
-        natural = round(seats * edge_traffic / max(lines, 1))
-        fewest.append(min(most[-1], max(kept_edges, seats - plain, natural)))
+    for seats, edges, plain, edge_lines, lines in zip(
+        sizes, *(_totals(pool, column) for column in columns), strict=True
+    ):
+        # Ordinary entries keep a seat, and edge cases get no less than their share of traffic.
+        most.append(min(edges, max(0, seats - min(plain, 1))))
+        fewest.append(min(most[-1], max(seats - plain, round(seats * edge_lines / max(lines, 1)))))
     edge_sizes = allot(round(edge_share * sum(sizes)), sizes, fewest, most)
-
-    # Priority sampling: the chance of a request grows with how often it was logged.
-    chance = 1 - np.random.default_rng(seed).random(len(kept))
-    order = np.lexsort((-pool.counts / chance, -kept, pool.strata))
-    groups = np.split(order, np.cumsum(per_stratum(np.ones_like(kept)))[:-1])
-    chosen: dict[int, float] = {}
-    for members, seats, edges, lines in zip(groups, sizes, edge_sizes, traffic, strict=True):
-        is_edge = edge[members] == 1
-        cells = [(members[is_edge], edges), (members[~is_edge], seats - edges)]
-        weights: dict[int, float] = {}
-        for cell, taken in cells if edges else [(members, seats)]:
-            counts = np.maximum(pool.counts[cell], 1)
-            weights |= zip(cell[:taken].tolist(), _weights(counts, taken).tolist(), strict=True)
-        scale = lines / sum(weights.values()) if lines and weights else 1
-        chosen |= {entry: weight * scale for entry, weight in weights.items()}
-    return chosen
+    for stratum, (seats, edges) in enumerate(zip(sizes, edge_sizes, strict=True)):
+        members = np.flatnonzero((pool.strata == stratum) & (fresh == 1))
+        if edges:
+            yield from _by_kind(pool, members[edge[members] == 1], edges)
+            members = members[edge[members] == 0]
+        if seats > edges:
+            yield members, seats - edges
 
 
-def _weights(counts: Ints, taken: int) -> Floats:
-    """A frequent request stands for itself, and the others share the rest of the traffic evenly."""
-    ranked = np.sort(counts[:taken])[::-1]
-    levels = (counts.sum() - np.cumsum(ranked) + ranked) / np.arange(taken, 0, -1)
-    weights: Floats = np.maximum(counts[:taken], levels.min(initial=np.inf))
-    return weights
+def _by_kind(pool: Pool, edges: Ints, seats: int) -> Iterable[tuple[Ints, int]]:
+    """Where the seats allow, a common kind of edge case leaves one to each rare kind."""
+    kinds = [edges[pool.edge[edges] == kind] for kind in np.unique(pool.edge[edges])]
+    if seats < len(kinds):
+        return [(edges, seats)]
+    lines = [int(pool.counts[members].sum()) for members in kinds]
+    return zip(kinds, allot(seats, lines, [1] * len(kinds), list(map(len, kinds))), strict=True)
+
+
+def _pareto(members: Ints, counts: Ints, chances: Floats, taken: int) -> dict[int, float]:
+    """Pareto sampling: a fixed number of entries, each with a chance in proportion to its count."""
+    weights = np.maximum(counts, _level(counts, counts.sum(), taken))
+    order = np.argsort(chances / (1 - chances) * (weights / counts - 1))[:taken]
+    return dict(zip(members[order].tolist(), weights[order].tolist(), strict=True))
+
+
+def _level(counts: Ints, lines: int, taken: int) -> float:
+    """A frequent entry stands for itself. The others share the other lines, and each gets this."""
+    ranked = np.sort(counts)[::-1][:taken]
+    return float(np.min((lines - np.cumsum(ranked) + ranked) / np.arange(taken, 0, -1)))
+
+
+def _share_out(pool: Pool, chosen: list[int]) -> dict[int, float]:
+    """Each stratum's traffic, shared among its kept and new cases alike."""
+    entries, cells = np.array(chosen), 2 * pool.strata + np.sign(pool.edge)
+    weights = np.maximum(pool.counts[entries], 1).astype(float)
+    lines = np.bincount(cells, pool.counts)
+    for cell in np.unique(cells[entries]):
+        inside = cells[entries] == cell
+        level = _level(pool.counts[entries[inside]], int(lines[cell]), int(inside.sum()))
+        weights[inside] = np.maximum(weights[inside], level)
+    for stratum, traffic in enumerate(_totals(pool, pool.counts)):
+        if traffic and (inside := pool.strata[entries] == stratum).any():
+            weights[inside] *= traffic / weights[inside].sum()
+    return dict(zip(chosen, weights.tolist(), strict=True))
 
 
 def allot(
-    total: int, shares: Sequence[int], fewest: Sequence[int], most: Sequence[int], floor: int = 0
+    total: int,
+    shares: Sequence[int],
+    fewest: Sequence[int],
+    most: Sequence[int],
+    floor: int = 0,
+    held: Sequence[int] = (),
 ) -> list[int]:
-    """Seats go round evenly up to the floor, and then in proportion (Sainte-Laguë)."""
-    seats = list(fewest)
+    """One seat each, then evenly up to the floor, and then in proportion (Sainte-Laguë).
 
-    def claim(group: int) -> tuple[int, float, int]:
-        return min(seats[group], floor), -shares[group] / (seats[group] + 0.5), group
+    Seats that a group has `held` from before count towards its floor.
+    """
+    seats, held = list(fewest), held or [0] * len(fewest)
+
+    def claim(group: int) -> tuple[bool, int, float, int]:
+        has = seats[group]
+        return has > 0, min(has + held[group], floor), -shares[group] / (has + 0.5), group
 
     waiting = sorted(claim(group) for group in range(len(seats)) if seats[group] < most[group])
     for _ in range(min(total, sum(most)) - sum(seats)):

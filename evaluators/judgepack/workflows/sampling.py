@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -11,17 +12,16 @@ import numpy as np
 from judgepack.core.case import Case
 from judgepack.core.redaction import RedactionSettings
 from judgepack.files import test_sets
-from judgepack.files.cases import read_placed
-from judgepack.files.grouping import grouped
-from judgepack.files.reader import CaseReader
+from judgepack.files.cases import CaseFile, Record, is_promptfoo_result, read_placed
 from judgepack.files.redaction import Placeholders, Redactor
-from judgepack.files.rows import Row, read_rows
 from judgepack.files.source import Source
-from judgepack.files.weights import WEIGHT
+from judgepack.files.values import to_name
+from judgepack.files.weights import EDGE, STRATUM, WEIGHT, logged_metadata
 from judgepack.stats.paired import detectable_drop, effective_size
 from judgepack.workflows import strata
-from judgepack.workflows.census import Census, fingerprint, request_text
+from judgepack.workflows.census import Census
 from judgepack.workflows.draw import draw
+from judgepack.workflows.duplicates import Duplicates, fingerprint, request_text
 
 _NOTHING = RedactionSettings(kinds=())
 
@@ -105,9 +105,9 @@ def sample_logs(
     design: Design,
     existing: Source | None = None,
     out: Path | None = None,
-    progress: Callable[[Iterable[Row]], Iterable[Row]] = iter,
+    progress: Callable[[Iterable[Record]], Iterable[Record]] = iter,
 ) -> Sample:
-    """Every case of the `existing` set stays as it is, but for its stratum and weight.
+    """Every case of the `existing` set stays as it is, but for its stratum and weights.
 
     `out` is where the rows will go. A name that their host cannot read is refused at once.
     """
@@ -118,41 +118,53 @@ def sample_logs(
     if out:
         test_sets.check_suffix(out, shape)
     redactor = Redactor(design.redaction or _NOTHING)
-    census = Census(design.by, design.edges, [case for _, case in kept], redactor)
-    census.count(logs, progress(grouped(read_rows(logs, on_broken=census.skip_broken))))
-    pool, places, reasons = census.pool()
-    weights = draw(pool, census.traffic, design.size, design.floor, design.edge_share, design.seed)
+    old = [case for _, case in kept]
+    # promptfoo asks each question again, so its logged answers make no difference to the set.
+    by_answer = shape != "promptfoo" and (not old or any(case.output is not None for case in old))
+    duplicates = Duplicates(old, redactor, by_answer=by_answer)
+    census = Census(design.by, design.edges, old, duplicates)
+    file = CaseFile(logs, census.skip_broken)
+    census.count(logs, progress(file.records()))
+    pool, places, reasons = census.pool(design.seed)
+    weights = draw(pool, design.size, design.floor, design.edge_share, design.seed)
 
     placeholders = Placeholders([row.values for row, _ in kept])
     names = [redactor.text(name, placeholders) for name in census.names]
     distinct = np.bincount(pool.strata[pool.counts > 0], minlength=len(names)).tolist()
     groups = [Stratum(*each) for each in zip(names, census.traffic, distinct, strict=True)]
-    others = [redactor.text(name, Placeholders()) for name in census.other_texts]
+    others = [redactor.text(name, Placeholders()) for name in file.other_texts]
     sample = Sample(design, groups, census.skipped, len(kept), census.answered, others)
     sample.broken, sample.first_broken = census.broken, str(census.broken_at or "") or None
     entries = {int(places[entry]): entry for entry in weights}
 
-    def note(place: int) -> dict[str, Any]:
+    def note(place: int, case: Case) -> dict[str, Any]:
         entry = entries[place]
         stratum, reason = groups[pool.strata[entry]], reasons[pool.edge[entry]]
         stratum.cases += 1
-        sample.weights.append(weights[entry])
+        sample.weights.append(weights[entry].request)
+        added = {STRATUM: stratum.name, WEIGHT: round(weights[entry].request, 4)}
+        if by_answer and census.answered:
+            added |= logged_metadata(case, weights[entry].answer, int(pool.counts[entry]))
         sample.edges.update([reason] if reason else [])
-        added = {strata.STRATUM: stratum.name, WEIGHT: round(weights[entry], 4)}
-        return added | {strata.EDGE: reason} if reason else added
+        return added | {EDGE: reason} if reason else added
 
     ids = {str(name) for _, case in kept for name in (case.id, case.metadata.get("id"))}
     saved: dict[int, dict[str, Any]] = {}
-    for place, (row, _) in enumerate(kept):
+    for place, (row, case) in enumerate(kept):
         # The two answers of a pair are one row.
-        saved[row.line] = test_sets.with_metadata(row.values, note(place))
+        saved[row.line] = test_sets.with_metadata(row.values, note(place, case))
     sample.rows += saved.values()
-    for place, logged in _fetch(logs, set(entries), len(kept)):
-        case = redactor.whole(logged, placeholders)
+    new = {census.origin(place): place for place in entries if place >= len(kept)}
+    for place, logged in _fetch(logs, new):
+        case = _redacted(logged, redactor, placeholders)
         # A hash of the text as it was logged would give away what was redacted.
         name = _unused(case.id or f"{fingerprint(request_text(case)):016x}"[:12], ids)
-        case = case.model_copy(update={"id": name, "metadata": case.metadata | note(place)})
-        sample.rows.append(test_sets.to_row(case, shape))
+        metadata = case.metadata | note(place, case)
+        case = case.model_copy(update={"id": name, "metadata": metadata})
+        written = test_sets.to_row(case, shape)
+        # Among answers, a row without the column would be refused. One that has none is counted.
+        is_missing = shape == "cases" and census.answered and case.output is None
+        sample.rows.append(written | {"output": None} if is_missing else written)
     sample.redacted = placeholders.counts
     return sample
 
@@ -166,8 +178,25 @@ def _unused(name: str, used: set[str]) -> str:
     return chosen
 
 
-def _fetch(logs: Source, places: set[int], first: int) -> Iterator[tuple[int, Case]]:
-    reader, rows = CaseReader(logs), grouped(read_rows(logs, on_broken=lambda error: None))
-    for place, row in zip(range(first, max(places) + 1), rows, strict=False):
-        if place in places:
-            yield place, reader.cases(row)[0]
+def _fetch(logs: Source, places: dict[tuple[int, int], int]) -> Iterator[tuple[int, Case]]:
+    """The case at each place. The keys are the number of its record, and its side of a pair."""
+    wanted = {number for number, _ in places}
+    records = CaseFile(logs, on_broken=lambda error: None).records(wanted)
+    for number, row, cases in islice(records, len(wanted)):
+        for side, case in enumerate(cases):
+            names: dict[str, str | None] = {}
+            if is_promptfoo_result(row):
+                names = {"id": to_name(case.metadata.get("id")), "item": None}
+            elif len(cases) > 1:
+                names = {"id": case.id and f"{case.id}-{'ab'[side]}", "system": "ab"[side]}
+            if (number, side) in places:
+                yield places[number, side], case.model_copy(update=names)
+
+
+def _redacted(case: Case, redactor: Redactor, placeholders: Placeholders) -> Case:
+    """The options of a host's asserts hold texts too, and are redacted as metadata."""
+    if not case.asserts:
+        return redactor.whole(case, placeholders)
+    metadata = case.metadata | {"asserts": case.asserts}
+    case = redactor.whole(case.model_copy(update={"metadata": metadata}), placeholders)
+    return case.model_copy(update={"asserts": case.metadata.pop("asserts")})

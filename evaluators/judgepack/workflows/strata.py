@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from judgepack.core.case import Case
 from judgepack.core.text import CONTROL
 from judgepack.files.names import CASE, fold
+from judgepack.files.replay import user_turns
 from judgepack.files.rows import find
 from judgepack.files.values import is_nothing, to_name
+from judgepack.files.weights import EDGE as EDGE
+from judgepack.files.weights import STRATUM as STRATUM
 
-STRATUM, EDGE = "stratum", "edge"
-"""The metadata that a sample adds."""
+VERY_LONG, NO_ANSWER = "very long", "no answer"
 FORM = "form"
 NONE = "(none)"
 MOST_STRATA = 1000
@@ -31,7 +33,7 @@ def value_of(case: Case, name: str) -> str | None:
 
 
 def _form(case: Case) -> str:
-    first, *later = case.user_turns
+    first, *later = user_turns(case)
     return "multi-turn" if later else "long" if len(first.encode()) > LONG_BYTES else "short"
 
 
@@ -50,4 +52,4 @@ def oddity(case: Case, marked: Sequence[tuple[str, str]]) -> str:
         return "no words"
     if "\ufffd" in question or CONTROL.search(question.replace("\r", "")):
         return "odd characters"
-    return ""
+    return NO_ANSWER if case.output is None else ""
