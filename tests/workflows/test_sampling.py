@@ -253,6 +253,13 @@ def test_kept_answers_do_not_speak_for_new_ones(sample, weighted):
     assert {round(case.metadata["sample_weight"], 1) for case in cases} == {8.3}
 
 
+def test_a_log_without_answers_repeats_no_kept_question(sample):
+    sample(repeated(lambda n: "Good"), out="old.jsonl")
+    cases, _ = sample([{"input": f"Question {n}"} for n in range(60)], "--refresh", "old.jsonl")
+    assert len(cases) == 60
+    assert not any(case.metadata.get("logged_count") for case in cases)
+
+
 def test_strata_that_get_no_case_of_their_own_still_count(sample, weighted):
     logs = [{"input": f"Q{n}", "output": "Good", "shop": f"big {n % 20}"} for n in range(600)]
     logs += [{"input": f"Q{n}", "output": "No", "shop": n} for n in range(400)]

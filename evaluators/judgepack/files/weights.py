@@ -32,6 +32,11 @@ def logged_metadata(case: Case, weight: float, count: int) -> dict[str, Any]:
     return {_LOGGED_WEIGHT: round(weight, 4), _COUNT: count, _HASH: _answer_hash(case)}
 
 
+def no_logged_metadata(case: Case) -> dict[str, Any]:
+    """Blanks what an earlier sample said about the case's answer."""
+    return {name: None for name in (_LOGGED_WEIGHT, _COUNT, _HASH) if name in case.metadata}
+
+
 def weight_of(case: Case, source: Source) -> float | None:
     if (weight := _number(case, WEIGHT, source)) == 0:
         raise source.error(f"case {case.id}: the {WEIGHT} '0' is not above 0.")

@@ -10,6 +10,7 @@ from judgepack.core.errors import InputError, suggest
 from judgepack.files.cases import Record
 from judgepack.files.source import Source
 from judgepack.files.values import quoted
+from judgepack.files.weights import EDGE
 from judgepack.stats.games import Ints
 from judgepack.workflows import strata
 from judgepack.workflows.draw import Pool
@@ -130,7 +131,7 @@ class Census:
             self._records.append(record)
         elif reason in ("", strata.NO_ANSWER):
             # A set for promptfoo has no answers, and any set may have been drawn with --edge.
-            reason = str(case.metadata.get(strata.EDGE) or "").removeprefix(strata.VERY_LONG)
+            reason = str(case.metadata.get(EDGE) or "").removeprefix(strata.VERY_LONG)
         key, length = self._duplicates.key(case, name.casefold(), reason)
         self._keys.append(key)
         self._strata.append(stratum)

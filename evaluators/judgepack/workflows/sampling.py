@@ -16,7 +16,7 @@ from judgepack.files.cases import CaseFile, Record, is_promptfoo_result, read_pl
 from judgepack.files.redaction import Placeholders, Redactor
 from judgepack.files.source import Source
 from judgepack.files.values import to_name
-from judgepack.files.weights import EDGE, STRATUM, WEIGHT, logged_metadata
+from judgepack.files.weights import EDGE, STRATUM, WEIGHT, logged_metadata, no_logged_metadata
 from judgepack.stats.paired import detectable_drop, effective_size
 from judgepack.workflows import strata
 from judgepack.workflows.census import Census
@@ -121,10 +121,18 @@ def sample_logs(
     old = [case for _, case in kept]
     # promptfoo asks each question again, so its logged answers make no difference to the set.
     by_answer = shape != "promptfoo" and (not old or any(case.output is not None for case in old))
-    duplicates = Duplicates(old, redactor, by_answer=by_answer)
-    census = Census(design.by, design.edges, old, duplicates)
-    file = CaseFile(logs, census.skip_broken)
-    census.count(logs, progress(file.records()))
+
+    def count(by_answer: bool) -> tuple[Census, CaseFile]:
+        duplicates = Duplicates(old, redactor, by_answer=by_answer)
+        census = Census(design.by, design.edges, old, duplicates)
+        file = CaseFile(logs, census.skip_broken)
+        census.count(logs, progress(file.records()))
+        return census, file
+
+    census, file = count(by_answer)
+    if old and by_answer and not census.answered:
+        # In a log without answers, the kept cases can be found only by their requests.
+        census, file = count(by_answer=False)
     pool, places, reasons = census.pool(design.seed)
     weights = draw(pool, design.size, design.floor, design.edge_share, design.seed)
 
@@ -145,6 +153,8 @@ def sample_logs(
         added = {STRATUM: stratum.name, WEIGHT: round(weights[entry].request, 4)}
         if by_answer and census.answered:
             added |= logged_metadata(case, weights[entry].answer, int(pool.counts[entry]))
+        else:
+            added |= no_logged_metadata(case)
         sample.edges.update([reason] if reason else [])
         return added | {EDGE: reason} if reason else added
 

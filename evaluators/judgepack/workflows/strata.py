@@ -8,7 +8,6 @@ from judgepack.files.names import CASE, fold
 from judgepack.files.replay import user_turns
 from judgepack.files.rows import find
 from judgepack.files.values import is_nothing, to_name
-from judgepack.files.weights import EDGE as EDGE
 from judgepack.files.weights import STRATUM as STRATUM
 
 VERY_LONG, NO_ANSWER = "very long", "no answer"
