@@ -4,6 +4,7 @@ from collections import Counter
 from statistics import fmean
 
 from judgepack.core.case import SHOWN, Case, field_of
+from judgepack.core.check_kinds import Cost, Latency
 from judgepack.core.estimate import Estimate
 from judgepack.core.result import Result
 from judgepack.core.rubric import Rubric
@@ -14,9 +15,7 @@ from judgepack.stats.stratified import Draw, stratified_mean
 class Traffic:
     def __init__(self, rubric: Rubric) -> None:
         self._results: Counter[tuple[float | None, bool, Sampled | None]] = Counter()
-        # Duplicates share their texts. They need not share a latency, or any other metadata.
-        needs = (field_of(name) for part in rubric.parts.values() for name in part.needs)
-        self._duplicates_agree = all(name in SHOWN for name in needs)
+        self._duplicates_agree = not _reads_metadata(rubric)
 
     def add(self, case: Case, result: Result, sampled: Sampled | None) -> None:
         """A request that got no answer did not pass, although there is nothing to judge."""
@@ -45,3 +44,11 @@ class Traffic:
                 passes.append(drawn._replace(value=passed))
         draws = {"score": scores, "pass_rate": passes, "error_rate": errors}
         return {name: stratified_mean(each) for name, each in draws.items()}
+
+
+def _reads_metadata(rubric: Rubric) -> bool:
+    """Duplicates share their texts. They need not share a latency, or any other metadata."""
+    needs = (field_of(name) for part in rubric.parts.values() for name in part.needs)
+    return any(name not in SHOWN for name in needs) or any(
+        check.costly or isinstance(check, Latency | Cost) for check in rubric.checks.values()
+    )
