@@ -19,7 +19,7 @@ from judgepack.core.errors import JudgepackError
 from judgepack.core.result import Result, Usage
 from judgepack.core.text import digest, printable
 from judgepack.core.threads import in_background
-from judgepack.files.kept import kept_case
+from judgepack.files.shapes.kept import kept_case
 from judgepack.judge.judge import Judge
 
 

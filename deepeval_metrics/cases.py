@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from judgepack.core.case import Case
 from judgepack.core.text import digest
-from judgepack.files.deepeval import case_from_test
+from judgepack.files.shapes.deepeval import case_from_test
 
 # These hold live clients, and nothing that the model saw.
 _NOT_READ = {"mcp_servers", "expectations"}

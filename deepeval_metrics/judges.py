@@ -21,7 +21,7 @@ from judgepack.core.config import Config
 from judgepack.core.errors import InputError
 from judgepack.core.text import as_text
 from judgepack.core.threads import in_background
-from judgepack.files.criteria import filled
+from judgepack.files.shapes.criteria import filled
 from judgepack.judge.judge import Judge
 from judgepack.llm.models import ChatModel, FunctionModel
 

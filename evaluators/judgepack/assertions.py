@@ -29,7 +29,7 @@ def configured(config: Config, options: Options, source: str) -> Config:
     """The config with the rubric that the assertion is judged by."""
     choice = {name: options.get(name) for name in RubricChoice.model_fields}
     if options.get("assert") == "check":
-        from judgepack.checks.alone import rubric_of_one
+        from judgepack.checks.standalone import rubric_of_one
 
         whole = config.choose({"rubric": choice["rubric"]}, source)
         settings = options.get("settings") or {}

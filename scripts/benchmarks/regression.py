@@ -18,12 +18,12 @@ import numpy as np
 from judgepack.core.case import Case
 from judgepack.core.redaction import RedactionSettings
 from judgepack.core.result import Mark, Result
-from judgepack.files.runs import Answer
+from judgepack.files.runs import CaseRun
 from judgepack.redaction import Placeholders, Redactor
-from judgepack.workflows.critical import critical_failures
-from judgepack.workflows.diff import compare
-from judgepack.workflows.paired_runs import Pair, Rules, Runs
-from judgepack.workflows.pairing import Pairing
+from judgepack.regression.critical import critical_failures
+from judgepack.regression.diff import compare
+from judgepack.regression.paired_runs import MatchedCase, Rules, Runs
+from judgepack.regression.pairing import Pairing
 
 SHARED = Path(__file__).resolve().parents[3] / "shared" / "data"
 TRIALS = 1000
@@ -36,7 +36,7 @@ def answer(scores, gates):
     """Five dimensions, of which the last `gates` are gates."""
     score = (sum(scores) - 5) / 20 if min(scores[-gates:]) > 3 else 0
     marks = {str(name): MARKS[each] for name, each in enumerate(scores)}
-    return Answer(
+    return CaseRun(
         CASE, Result(None, "pass" if score >= 0.7 else "fail", "", "", score, None, marks)
     )
 
@@ -51,7 +51,7 @@ def trials(cases, noise, drop=0, spread=0, gates=1):
         weights = random.lognormal(0, spread, cases).tolist()
         base, new = ([answer(tuple(each), gates) for each in run.tolist()] for run in (base, new))
         yield [
-            Pair(*answers, str(at), weights[at], [str(at % 4)])
+            MatchedCase(*answers, str(at), weights[at], [str(at % 4)])
             for at, answers in enumerate(zip(base, new, strict=True))
         ]
 

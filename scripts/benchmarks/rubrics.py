@@ -9,10 +9,10 @@ from collections import defaultdict
 from pathlib import Path
 
 from judgepack import Judge
+from judgepack.batch import prepare
 from judgepack.files.cases import read_cases
 from judgepack.report.blocks import interval
 from judgepack.stats.intervals import proportion
-from judgepack.workflows.batch import prepare
 from support.hosts import ROOT
 
 CASES = 200

@@ -10,11 +10,11 @@ from pathlib import Path
 import numpy as np
 
 from judgepack.files.cases import read_cases
+from judgepack.files.shapes.weights import sampled
 from judgepack.files.source import Source
-from judgepack.files.weights import sampled
 from judgepack.files.writing import write_rows
 from judgepack.judge.traffic import Traffic
-from judgepack.workflows.sampling import Design, sample_logs
+from judgepack.sampling.sample import Design, sample_logs
 from support.logs import RESULTS, RUBRIC, SHAPES, simulate, trials
 
 TRIALS = next((int(word) for word in sys.argv[1:] if word.isdecimal()), 2000)

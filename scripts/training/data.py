@@ -8,8 +8,8 @@ from judgepack.consistency.items import line_up
 from judgepack.core.case import Case
 from judgepack.core.errors import InputError
 from judgepack.core.rubric import Rubric
+from judgepack.export import Views, askable, views_of
 from judgepack.report.blocks import count
-from judgepack.workflows.export import Views, askable, views_of
 
 TRAINING_WORDINGS = ("better", "prefer")
 TEST_WORDINGS = {

@@ -6,7 +6,7 @@ from typing import Any
 
 from torch import Tensor
 
-from judgepack.consistency.audit import agreement, utility
+from judgepack.consistency.audit import agreement, transitivity
 from judgepack.consistency.audit.ballots import Ballot, collect
 from judgepack.consistency.audit.findings import mean_by_item
 from judgepack.consistency.loss import unswap
@@ -74,7 +74,7 @@ class Reading:
             "order_agreement": agreement.order_agreement(ballots).estimate,
             "labelled_order_agreement": agreement.order_agreement(self.labelled).estimate,
             "wording_agreement": agreement.wording_agreement(ballots).estimate,
-            "cycle_rate": utility.cycle_rate(ballots).estimate,
+            "cycle_rate": transitivity.cycle_rate(ballots).estimate,
             "tie_rate": mean_by_item((each.item, each.scores.count(0.5) / 2) for each in ballots),
             "accuracy": mean_by_item(self.hits()),
             "confidence": self.confidence,

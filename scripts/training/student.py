@@ -9,7 +9,7 @@ from torch import Tensor
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from judgepack.consistency.loss import unswap
-from judgepack.workflows.export import View
+from judgepack.export import View
 from training.data import Item
 
 # The reason comes before the winner, and no unlabelled data can teach one. With a fixed reason

@@ -4,7 +4,7 @@ from functools import cache
 
 import pytest
 
-from judgepack.calibration.verdicts import calibrate_verdicts
+from judgepack.calibration.verdict_agreement import calibrate_verdicts
 from judgepack.files.verdicts import read_verdicts
 from support.server import winner
 

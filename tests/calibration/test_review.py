@@ -15,7 +15,7 @@ from judgepack.calibration.review import pick
 from judgepack.core.case import Case
 from judgepack.core.result import Mark, Result
 from judgepack.core.rubric import Rubric
-from judgepack.files.rows import read_rows
+from judgepack.files.formats.rows import read_rows
 from judgepack.files.writing import write_rows
 
 DIMENSIONS = {"tone": {"description": "Is polite."}, "语气": {"description": "Is warm."}}

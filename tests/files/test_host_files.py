@@ -10,8 +10,8 @@ import pytest
 
 from judgepack.core.errors import InputError, JudgeError
 from judgepack.files.cases import read_cases
-from judgepack.files.promptfoo import case_from_call
-from judgepack.files.promptfoo_results import cases_from_results
+from judgepack.files.shapes.promptfoo.call import case_from_call
+from judgepack.files.shapes.promptfoo.results import cases_from_results
 from judgepack.files.source import Source
 from support.hosts import PROMPTFOO, run_quietly
 
@@ -218,6 +218,11 @@ def test_a_results_file_reads_only_the_projects_text_files(
 
 
 def test_an_assert_imports_no_reader():
-    code = "import sys, judgepack.files.promptfoo; print(*sys.modules)"
+    code = "import sys, judgepack.files.shapes.promptfoo.call; print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert not {"yaml", "judgepack.files.sheets", "openpyxl", "judgepack.files.rows"} & set(modules)
+    assert not {
+        "yaml",
+        "judgepack.files.formats.sheets",
+        "openpyxl",
+        "judgepack.files.formats.rows",
+    } & set(modules)

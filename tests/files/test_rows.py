@@ -9,9 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from judgepack.core.errors import InputError
-from judgepack.files import records, source, xlsx
+from judgepack.files import source
 from judgepack.files.cases import read_cases
-from judgepack.files.rows import read_rows
+from judgepack.files.formats import records, xlsx
+from judgepack.files.formats.rows import read_rows
 from judgepack.files.source import Source
 from judgepack.files.verdicts import read_verdicts
 

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from judgepack.files.cases import read_cases
-from judgepack.files.promptfoo_prompts import prompt_names
+from judgepack.files.shapes.promptfoo.prompts import prompt_names
 from support.server import Response, ScriptedServer
 
 

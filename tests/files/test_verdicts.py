@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from judgepack.calibration.verdicts import calibrate_verdicts
+from judgepack.calibration.verdict_agreement import calibrate_verdicts
 from judgepack.consistency.audit.verdicts import audit_verdicts
 from judgepack.consistency.ranking import rank_verdicts
 from judgepack.consistency.recorded import of_judge

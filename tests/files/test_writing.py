@@ -10,7 +10,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from judgepack.core.errors import InputError
-from judgepack.files.rows import read_rows
+from judgepack.files.formats.rows import read_rows
 from judgepack.files.source import Source
 from judgepack.files.writing import replacing, write_rows
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from judgepack import Case, Judge
-from judgepack.files.rows import read_rows
+from judgepack.files.formats.rows import read_rows
 from judgepack.files.writing import write_rows
 from support.server import Response, ScriptedServer
 

@@ -10,9 +10,9 @@ from scipy.special import expit
 from judgepack.core.case import Case
 from judgepack.core.result import Result
 from judgepack.core.rubric import Rubric
-from judgepack.files.weights import Logged, Sampled
+from judgepack.files.shapes.weights import Logged, Sampled
 from judgepack.judge.traffic import Traffic
-from judgepack.workflows.draw import Pool, draw
+from judgepack.sampling.draw import Pool, draw
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from collections import defaultdict
 from statistics import mean
 
 from judgepack.calibration.cascade import choose_band, trial_of
-from judgepack.core.several import CascadeSettings
+from judgepack.core.ensembles import CascadeSettings
 from judgepack.files.verdicts import read_verdicts
 from judgepack.judge.bands import picked
 from judgepack.judge.cascade import Attempt

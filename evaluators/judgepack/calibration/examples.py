@@ -19,8 +19,8 @@ from judgepack.core.document import MAX_BYTES, Document
 from judgepack.core.errors import InputError
 from judgepack.core.result import Result
 from judgepack.core.rubric import Example, ExampleFile, Rubric
+from judgepack.files.formats.yaml_data import dump
 from judgepack.files.writing import replacing
-from judgepack.files.yaml_data import dump
 from judgepack.redaction import Redactor
 
 _MARK = "# Scored examples from `judgepack review`."

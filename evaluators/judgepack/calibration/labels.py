@@ -13,8 +13,8 @@ from judgepack.core.result import Result
 from judgepack.core.rubric import Example, Rubric
 from judgepack.core.text import digest, fold
 from judgepack.files.cases import read_placed
-from judgepack.files.rows import Row
-from judgepack.files.scores import WORDS
+from judgepack.files.formats.rows import Row
+from judgepack.files.shapes.ratings import WORDS
 from judgepack.files.source import Source
 from judgepack.redaction import stands_for
 from judgepack.stats.games import Ints

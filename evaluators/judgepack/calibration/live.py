@@ -6,14 +6,14 @@ from typing import Any
 
 from judgepack.assertions import Rescorer
 from judgepack.calibration.labels import OVERALL, is_example, ratings
-from judgepack.calibration.scores import (
+from judgepack.calibration.score_agreement import (
     ScoreCalibration,
     calibrate_scores,
     nothing_to_compare,
     set_aside,
 )
 from judgepack.calibration.series import PEOPLE, Reference, Terms, from_results
-from judgepack.calibration.verdicts import VerdictCalibration, calibrate_verdicts
+from judgepack.calibration.verdict_agreement import VerdictCalibration, calibrate_verdicts
 from judgepack.consistency.items import Pair
 from judgepack.core.case import Case
 from judgepack.core.comparison import Choice

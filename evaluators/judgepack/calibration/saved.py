@@ -12,8 +12,8 @@ import numpy as np
 from pydantic import BaseModel, FiniteFloat, ValidationError
 
 from judgepack.calibration.labels import numbered, wording
-from judgepack.calibration.scores import ScoreCalibration
-from judgepack.calibration.verdicts import VerdictCalibration, comparison
+from judgepack.calibration.score_agreement import ScoreCalibration
+from judgepack.calibration.verdict_agreement import VerdictCalibration, comparison
 from judgepack.core.errors import InputError
 from judgepack.core.estimate import Estimate
 from judgepack.core.text import digest
@@ -61,7 +61,7 @@ class Shift(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Drift:
+class BaselineChange:
     shifts: list[Shift]
     missing: list[str]
     """Saved dimensions that could not be compared."""
@@ -108,7 +108,7 @@ def load(path: Path) -> Saved:
         raise source.error("not a saved calibration. Write one with --save FILE.") from None
 
 
-def compare(saved: Saved, calibration: Calibration) -> Drift:
+def compare(saved: Saved, calibration: Calibration) -> BaselineChange:
     """Both sets of scores are held against today's labels, so a corrected label is no change."""
     shifts = []
     for name, keys, table, items, scale, statistics in _scored(calibration):
@@ -133,7 +133,7 @@ def compare(saved: Saved, calibration: Calibration) -> Drift:
             "Use the gold set that it was saved from, or save a new one."
         )
     compared = {each.dimension for each in shifts}
-    return Drift(shifts, [name for name in saved.scores if name not in compared])
+    return BaselineChange(shifts, [name for name in saved.scores if name not in compared])
 
 
 def accuracy(table: Floats) -> float:

@@ -109,7 +109,7 @@ def from_results(judged: Sequence[Judged], terms: Terms) -> Ledger:
         name: _on_scale(each, name, rubric.scale, terms)
         if same and name in rubric.dimensions
         else each
-        for name, each in reference.beside(scores).items()
+        for name, each in reference.paired_with(scores).items()
     }
     totals = _column(each.score for each in results)
     if OVERALL not in series and (overall := reference.beside_one(totals, OVERALL)):
@@ -129,7 +129,7 @@ def from_recorded(cases: Sequence[Case], judge: str, terms: Terms) -> Ledger:
     if judge not in (judges := _judges(cases)):
         raise InputError(f"There are no scores by the judge '{judge}'. {suggest(judge, judges)}")
     reference = Reference.of(cases, terms.against)
-    series = reference.beside([case.judge.get(judge, {}) for case in cases])
+    series = reference.paired_with([case.judge.get(judge, {}) for case in cases])
     if reference.is_column or terms.scale == "different" or not series:
         return Ledger(judge, terms, cases, series)
     scale, notes = (terms.scale, []) if terms.scale else _guess_scale(series, terms)
@@ -179,7 +179,7 @@ class Reference:
     def _ratings(self) -> list[dict[str, list[float]]]:
         return list(map(ratings, self.cases))
 
-    def beside(self, scores: Sequence[Mapping[str, float]]) -> dict[str, Series]:
+    def paired_with(self, scores: Sequence[Mapping[str, float]]) -> dict[str, Series]:
         """Each of the judge's dimensions that was labelled too."""
         names = dict.fromkeys(name for each in scores for name in each)
         found = {n: self.beside_one(_column(each.get(n) for each in scores), n) for n in names}

@@ -17,7 +17,7 @@ from judgepack.llm.credentials import public_address
 from judgepack.llm.gateway import Gateway, Trace
 from judgepack.llm.models import route
 from judgepack.llm.reply import token_counts
-from judgepack.llm.store import Answer
+from judgepack.llm.store import StoredValue
 
 if TYPE_CHECKING:
     from judgepack.llm.service import Service
@@ -74,7 +74,7 @@ class RemoteCheck:
             answer = self._gateway.once(key, trace, partial(self._ask, body, key, trace))
         return answer.value["score"], answer.value["reason"]
 
-    def _ask(self, body: dict[str, Any], key: str, trace: Trace) -> Answer:
+    def _ask(self, body: dict[str, Any], key: str, trace: Trace) -> StoredValue:
         check, unmetered = self._check, trace.usage.unmetered
         reply = self._caller.post(body, key, trace)
         # A scoring API has no tokens to count, and must not put the judge's counts in doubt.
@@ -93,7 +93,7 @@ class RemoteCheck:
             )
         reason = _dig(reply, check.reason_field) or f"The service gave {score:g}."
         value = {"score": abs((score - worst) / (best - worst)), "reason": as_text(reason)}
-        return Answer(value)
+        return StoredValue(value)
 
 
 class SimilarityCheck:
@@ -122,13 +122,13 @@ class SimilarityCheck:
         body = {"model": self._check.model, "input": text, "encoding_format": "float"}
         key = digest([self._caller.address, body], 40)
 
-        def ask() -> Answer:
+        def ask() -> StoredValue:
             reply = self._caller.post(body, key, trace)
             vector = _dig(reply, "data.0.embedding")
             numbers = isinstance(vector, list) and all(isinstance(x, int | float) for x in vector)
             if not (numbers and 0 < math.hypot(*vector) < math.inf):
                 raise JudgeError(f"Not an embedding: {shorten(as_text(reply), 200)}")
-            return Answer(vector, tokens=token_counts(reply)[0] or 0)
+            return StoredValue(vector, tokens=token_counts(reply)[0] or 0)
 
         vector: list[float] = self._gateway.once(key, trace, ask).value
         return vector

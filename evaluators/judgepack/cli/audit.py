@@ -61,7 +61,7 @@ def audit(
     html: options.Html = None,
 ) -> None:
     """Test the judge for bias and consistency, without labels."""
-    from judgepack.consistency.audit.limits import Limit
+    from judgepack.consistency.audit.gate import Limit
     from judgepack.files.cases import read_cases
     from judgepack.files.verdicts import read_verdicts
     from judgepack.report.audit import describe

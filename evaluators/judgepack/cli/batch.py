@@ -26,10 +26,10 @@ def prepare(
     as_json: options.Json = False,
 ) -> None:
     """Write the requests that the store lacks, as OpenAI Batch files."""
+    from judgepack import batch
     from judgepack.assertions import Rescorer
     from judgepack.files.cases import read_cases
     from judgepack.report.batch import describe_prepared
-    from judgepack.workflows import batch
 
     settings, file = load_config(config, rubric), source(cases, encoding, columns)
     with judging(settings) as judge:
@@ -52,8 +52,8 @@ def ingest(
     as_json: options.Json = False,
 ) -> None:
     """Validate a batch's results into the store. Exit 3 if some failed or are missing."""
+    from judgepack import batch
     from judgepack.report.batch import describe_ingested
-    from judgepack.workflows import batch
 
     ingested = batch.ingest(results, load_config(config))
     if ingested.foreign and not (ingested.stored or ingested.repeated or ingested.failed):

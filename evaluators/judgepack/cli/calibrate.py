@@ -84,7 +84,7 @@ def calibrate(
     from judgepack.calibration.series import PEOPLE, Terms
     from judgepack.files.cases import read_cases
     from judgepack.files.runs import read_run
-    from judgepack.report.drift import describe
+    from judgepack.report.calibration_baseline import describe
 
     if bool(cases) == bool(verdicts):
         raise InputError("Give either a file of labelled cases or --verdicts FILE.")
@@ -168,7 +168,7 @@ def _cascade(
 def _from_verdicts(
     files: list[Source], judge: str | None, wording: str | None, terms: "Terms"
 ) -> "Calibration":
-    from judgepack.calibration.verdicts import calibrate_verdicts
+    from judgepack.calibration.verdict_agreement import calibrate_verdicts
     from judgepack.files.verdicts import read_verdicts
 
     rows = [row for file in files for row in read_verdicts(file)]
@@ -181,9 +181,9 @@ def _from_scores(
 ) -> "Calibration":
     from judgepack.calibration.labels import attach, read_labels
     from judgepack.calibration.pass_rates import LabelledRun
-    from judgepack.calibration.scores import calibrate_scores
+    from judgepack.calibration.score_agreement import calibrate_scores
     from judgepack.calibration.series import from_recorded, from_results, require_scale
-    from judgepack.files.weights import weight_of
+    from judgepack.files.shapes.weights import weight_of
 
     scored = Source(run) if run else file
     with naming(scored):

@@ -54,10 +54,10 @@ def diff(
 ) -> None:
     """Did it get worse? Compare two runs, case by case."""
     from judgepack.files.writing import check_path, replacing
+    from judgepack.regression.diff import compare
+    from judgepack.regression.paired_runs import Rules, read_runs
     from judgepack.report.diff import describe
     from judgepack.report.markdown import render_markdown
-    from judgepack.workflows.diff import compare
-    from judgepack.workflows.paired_runs import Rules, read_runs
 
     if not judge_changed and (dry_run or skip_above is not None):
         raise InputError("--skip-above and --dry-run are for --judge-changed. Add it.")
@@ -75,9 +75,11 @@ def diff(
     runs = read_runs(*files, rules, settings.rubric, need_scores=not judge_changed)
 
     if judge_changed:
-        from judgepack.workflows import changes
+        from judgepack.regression import changes
 
-        moves = [changes.sense(pair.base.case, pair.new.case, skip_above) for pair in runs.pairs]
+        moves = [
+            changes.find_move(pair.base.case, pair.new.case, skip_above) for pair in runs.pairs
+        ]
         with judging(settings) as judge:
             if dry_run:
                 delivery.dry_run(judge.plan(changes.asks(judge, moves)), cases=len(moves))

@@ -27,7 +27,7 @@ State = Literal["ok", "note", "problem", "judge error"]
 _UNGATED_IN_0_1 = "6f95a7a2 dd8b5acd 7f633923 8cf09814 c8cabe43 f23fb17e da8523c5 52c9df9b"
 
 
-class Finding(NamedTuple):
+class Diagnosis(NamedTuple):
     subject: str
     state: State
     detail: str
@@ -51,26 +51,26 @@ def doctor(config: options.ConfigPath = None, as_json: options.Json = False) -> 
     raise Exit(options.BAD_INPUT if "problem" in states else options.JUDGE_ERRORS if faults else 0)
 
 
-def _check_setup(path: Path | None) -> Iterator[Finding]:
+def _check_setup(path: Path | None) -> Iterator[Diagnosis]:
     subject = "config"
     try:
         config = load_config(path)
         parts = ", ".join(config.rubric.parts)
-        yield Finding(subject, "ok", f"{config.path or 'No file; the default rubric'}: {parts}")
+        yield Diagnosis(subject, "ok", f"{config.path or 'No file; the default rubric'}: {parts}")
         yield from _check_rubrics(config)
         subject = "store"
         yield _check_store(config)
         subject = "judge"
         yield from _check_judges(config)
     except JudgepackError as error:
-        yield Finding(subject, "problem", str(error))
+        yield Diagnosis(subject, "problem", str(error))
 
 
-def _check_rubrics(config: "Config") -> Iterator[Finding]:
+def _check_rubrics(config: "Config") -> Iterator[Diagnosis]:
     for rubric in {each.hash: each for each in [config.rubric, *config.loader.named()]}.values():
         for name, dimension in rubric.dimensions.items():
             if dimension.min is None and digest(dimension.description, 8) in _UNGATED_IN_0_1:
-                yield Finding(
+                yield Diagnosis(
                     "rubric",
                     "note",
                     f"'{name}' is a copy of a built-in rubric of 0.1.0, which passes answers with "
@@ -79,19 +79,19 @@ def _check_rubrics(config: "Config") -> Iterator[Finding]:
                 )
 
 
-def _check_store(config: "Config") -> Finding:
+def _check_store(config: "Config") -> Diagnosis:
     from judgepack.llm.database import Database
     from judgepack.llm.upkeep import count_rows
 
     if not config.use_store:
-        return Finding("store", "note", "Off: every case is paid for on every run.")
+        return Diagnosis("store", "note", "Off: every case is paid for on every run.")
     database = Database(config.store)
     with database.writing():
         verdicts = count_rows(database)["verdicts"]
-    return Finding("store", "ok", f"{config.store}, with {verdicts:,} verdicts")
+    return Diagnosis("store", "ok", f"{config.store}, with {verdicts:,} verdicts")
 
 
-def _check_judges(config: "Config") -> Iterator[Finding]:
+def _check_judges(config: "Config") -> Iterator[Diagnosis]:
     """One real request to each judge, since a server's list of models proves little."""
     from judgepack.core.case import Case
     from judgepack.judge.judge import Judge
@@ -99,7 +99,7 @@ def _check_judges(config: "Config") -> Iterator[Finding]:
 
     rubric = config.rubric
     if not rubric.dimensions:
-        yield Finding("judge", "note", "Not needed: the rubric has only checks.")
+        yield Diagnosis("judge", "note", "Not needed: the rubric has only checks.")
         return
     fact = "Water freezes at 0 °C."
     case = Case(
@@ -112,7 +112,7 @@ def _check_judges(config: "Config") -> Iterator[Finding]:
     )
     members = [*(config.panel.judges if config.panel else ())]
     members += [config.cascade.cheap] if config.cascade else []
-    judges = [member.beside(config.judge) for member in members]
+    judges = [member.inheriting(config.judge) for member in members]
     alone = replace(config, rubric=rubric.without_checks(), refresh=True, panel=None, cascade=None)
     for settings, shares_key in judges if config.panel else [(config.judge, True), *judges]:
         settings = settings.model_copy(update={"retries": 0})
@@ -121,12 +121,12 @@ def _check_judges(config: "Config") -> Iterator[Finding]:
         result = Judge(replace(alone, judge=settings), endpoint).score(case)
         scored = f"Scored a trial case in {time.monotonic() - started:.1f} s. {result.signature}"
         state: State = "judge error" if result.error else "ok"
-        yield Finding("judge", state, f"{endpoint.name}: {result.error or scored}")
+        yield Diagnosis("judge", state, f"{endpoint.name}: {result.error or scored}")
     if (cascade := Judge(config).cascade) and (why := cascade.why_unused("scoring")):
-        yield Finding("cascade", "note", f"The strong judge scores every case: {why}.")
+        yield Diagnosis("cascade", "note", f"The strong judge scores every case: {why}.")
 
 
-def _check_promptfoo() -> Finding:
+def _check_promptfoo() -> Diagnosis:
     named = os.environ.get("PROMPTFOO_PYTHON")
     python = named or shutil.which("python") or shutil.which("python3") or "python"
     probe = "import judgepack.promptfoo, judgepack; print(judgepack.__version__)"
@@ -137,9 +137,9 @@ def _check_promptfoo() -> Finding:
     except (OSError, subprocess.TimeoutExpired):
         found = ""
     if found.strip() == __version__:
-        return Finding("promptfoo", "ok", f"Its asserts will run in {python}")
+        return Diagnosis("promptfoo", "ok", f"Its asserts will run in {python}")
     in_use = named or shutil.which("promptfoo")
-    return Finding(
+    return Diagnosis(
         "promptfoo",
         "problem" if in_use else "note",
         f"Its asserts would run in {python}, which lacks judgepack {__version__}. "
@@ -147,18 +147,18 @@ def _check_promptfoo() -> Finding:
     )
 
 
-def _check_deepeval() -> Finding:
+def _check_deepeval() -> Diagnosis:
     from importlib.metadata import PackageNotFoundError, version
 
     install = "pip install 'deepeval>=4'"
     try:
         installed = version("deepeval")
     except PackageNotFoundError:
-        return Finding("DeepEval", "note", f"Not in {sys.executable}. To use it: {install}")
+        return Diagnosis("DeepEval", "note", f"Not in {sys.executable}. To use it: {install}")
     if int(installed.partition(".")[0]) < 4:
-        return Finding("DeepEval", "problem", f"Version {installed} is too old: {install}")
+        return Diagnosis("DeepEval", "problem", f"Version {installed} is too old: {install}")
     command = shutil.which("deepeval")
     if command and Path(command).parent != Path(sys.executable).parent:
         detail = f"{command} may run another Python. Use the one beside {sys.executable}"
-        return Finding("DeepEval", "note", detail)
-    return Finding("DeepEval", "ok", f"Version {installed}, in {sys.executable}")
+        return Diagnosis("DeepEval", "note", detail)
+    return Diagnosis("DeepEval", "ok", f"Version {installed}, in {sys.executable}")

@@ -40,11 +40,11 @@ def dpo(
     as_json: options.Json = False,
 ) -> None:
     """Write prompt, chosen and rejected for each comparison that held in both orders."""
+    from judgepack import export
     from judgepack.consistency.recorded import of_judge
     from judgepack.files.verdicts import read_verdicts
     from judgepack.redaction import Redactor
     from judgepack.report.blocks import Notes, Report, Table, count, spending
-    from judgepack.workflows import export
 
     settings = load_config(config, None if verdicts else rubric, concurrency=concurrency)
     file, redactor = source(cases, encoding, columns), Redactor(settings.redact)
@@ -109,10 +109,10 @@ def views(
     as_json: options.Json = False,
 ) -> None:
     """Write each comparison's prompts in both orders and every wording. No judge is asked."""
+    from judgepack.export import askable, views_of
     from judgepack.judge.prompt import built_in_wordings
     from judgepack.redaction import Redactor
     from judgepack.report.blocks import Report, count
-    from judgepack.workflows.export import askable, views_of
 
     settings, file = load_config(config, rubric), source(cases, encoding, columns)
     if not settings.rubric.dimensions:

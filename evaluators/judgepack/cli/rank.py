@@ -91,7 +91,7 @@ def rank(
 def _rank_recorded(file: Source, judge: str | None, length_controlled: bool) -> "Ranking":
     from judgepack.consistency.leaderboard import Stop
     from judgepack.consistency.ranking import rank_verdicts
-    from judgepack.files.rows import read_rows
+    from judgepack.files.formats.rows import read_rows
     from judgepack.files.verdicts import read_verdicts
 
     verdicts = read_verdicts(file)

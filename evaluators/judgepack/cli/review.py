@@ -126,7 +126,7 @@ def _in_terminal(
     from judgepack.calibration.labels import PICK, locate
     from judgepack.cli.labelling import ask_labels
     from judgepack.files.cases import read_cases
-    from judgepack.files.rows import read_rows
+    from judgepack.files.formats.rows import read_rows
     from judgepack.files.writing import write_rows
 
     rows = list(picked.values())

@@ -64,9 +64,9 @@ def sample(
     """Build a redacted test set from logs. Without --out, only report on it."""
     from judgepack.core.document import Document
     from judgepack.core.redaction import RedactionSettings
+    from judgepack.files.shapes.strata import FORM
     from judgepack.report.sample import describe
-    from judgepack.workflows.sampling import Design, sample_logs
-    from judgepack.workflows.strata import FORM
+    from judgepack.sampling.sample import Design, sample_logs
 
     if not redact and (pattern or region or fields):
         raise InputError(

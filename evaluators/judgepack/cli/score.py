@@ -37,9 +37,9 @@ def score(
     """Score answers that exist already."""
     from judgepack.assertions import Rescorer
     from judgepack.files.cases import read_cases
-    from judgepack.files.weights import sampled
+    from judgepack.files.shapes.weights import sampled
     from judgepack.judge.summary import Summary
-    from judgepack.report.scores import describe
+    from judgepack.report.score import describe
 
     settings = load_config(
         config, rubric, concurrency=concurrency, refresh=refresh, no_store=no_store

@@ -165,7 +165,7 @@ class Delivery:
             show(report)
 
     def dry_run(self, plan: "Plan", **more: Any) -> NoReturn:
-        from judgepack.report.scores import describe_plan
+        from judgepack.report.score import describe_plan
 
         Delivery(self._as_json).finish(describe_plan(plan), more | plan.to_json())
 

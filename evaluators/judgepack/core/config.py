@@ -16,13 +16,13 @@ from judgepack.core.rubric import Names, Rubric, Sentence, Share
 from judgepack.core.rubric_loader import RubricLoader
 
 if TYPE_CHECKING:
+    from judgepack.core.ensembles import CascadeSettings, PanelSettings
     from judgepack.core.redaction import RedactionSettings
-    from judgepack.core.several import CascadeSettings, PanelSettings
 
 FILE_NAME = "judgepack.yaml"
 OPTIONAL_BLOCKS = {
-    "panel": "judgepack.core.several:PanelSettings",
-    "cascade": "judgepack.core.several:CascadeSettings",
+    "panel": "judgepack.core.ensembles:PanelSettings",
+    "cascade": "judgepack.core.ensembles:CascadeSettings",
     "redact": "judgepack.core.redaction:RedactionSettings",
 }
 _OFF = ("off", "false", "0")

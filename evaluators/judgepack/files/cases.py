@@ -9,11 +9,11 @@ from typing import NamedTuple
 from judgepack.core.case import Case
 from judgepack.core.errors import JudgeError
 from judgepack.core.text import as_text, digest
-from judgepack.files.grouping import grouped
-from judgepack.files.promptfoo_results import cases_from_results
-from judgepack.files.reader import CaseReader
-from judgepack.files.records import OnBroken
-from judgepack.files.rows import Row, read_rows
+from judgepack.files.formats.records import OnBroken
+from judgepack.files.formats.rows import Row, read_rows
+from judgepack.files.shapes.grouping import grouped
+from judgepack.files.shapes.promptfoo.results import cases_from_results
+from judgepack.files.shapes.reader import CaseReader
 from judgepack.files.source import MAX_FIELD, Source
 from judgepack.files.values import Roster, quoted, to_name
 from judgepack.files.verdicts import holds_verdicts

@@ -12,12 +12,12 @@ from judgepack.core.errors import NO_OUTPUT
 from judgepack.core.result import Mark, Result, combined
 from judgepack.core.rubric import Rubric
 from judgepack.files.cases import read_placed
-from judgepack.files.deepeval import kept_by_metrics
-from judgepack.files.host_verdicts import HostVerdict, host_verdict, is_inverted, spans_of
-from judgepack.files.promptfoo import ERROR_MARK
-from judgepack.files.promptfoo_results import our_components
-from judgepack.files.results import result_from_row
-from judgepack.files.rows import Row
+from judgepack.files.formats.rows import Row
+from judgepack.files.shapes.deepeval import kept_by_metrics
+from judgepack.files.shapes.host_verdicts import HostVerdict, host_verdict, is_inverted, spans_of
+from judgepack.files.shapes.promptfoo.call import ERROR_MARK
+from judgepack.files.shapes.promptfoo.results import our_components
+from judgepack.files.shapes.results import result_from_row
 from judgepack.files.source import Source
 
 NO_RESULTS = (
@@ -41,7 +41,7 @@ def cause_of(error: str) -> Cause:
 
 
 @dataclass(frozen=True)
-class Answer:
+class CaseRun:
     """A case, with all that a run says of it."""
 
     case: Case
@@ -83,7 +83,7 @@ def read_run(
         raise source.error(NO_RESULTS)
 
 
-def read_answers(source: Source, rubric: Rubric | None = None) -> Iterator[Answer]:
+def read_answers(source: Source, rubric: Rubric | None = None) -> Iterator[CaseRun]:
     """Every case, judged or not, with its host's verdict and the results on its spans.
 
     `rubric` gives the scale, the gates and the critical dimensions of rows that state none.
@@ -91,7 +91,7 @@ def read_answers(source: Source, rubric: Rubric | None = None) -> Iterator[Answe
     return _read(source, rubric, whole=True)
 
 
-def _read(source: Source, rubric: Rubric | None, whole: bool) -> Iterator[Answer]:
+def _read(source: Source, rubric: Rubric | None, whole: bool) -> Iterator[CaseRun]:
     for row, case in read_placed(source, need_output=False):
         try:
             results = _results(row, case, rubric, whole)
@@ -100,7 +100,7 @@ def _read(source: Source, rubric: Rubric | None, whole: bool) -> Iterator[Answer
             raise row.error(str(error)) from None
         except (AttributeError, TypeError, KeyError):
             raise row.error("not a result as judgepack writes it. Run it again.") from None
-        yield Answer(case, replace(combined(results), id=case.id) if results else None, host)
+        yield CaseRun(case, replace(combined(results), id=case.id) if results else None, host)
 
 
 def _results(row: Row, case: Case, rubric: Rubric | None, whole: bool) -> list[Result]:

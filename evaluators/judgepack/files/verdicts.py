@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import Any, get_args
 
 from judgepack.core.verdict import Fault, Verdict, Winner
-from judgepack.files.columns import Columns
+from judgepack.files.formats.rows import read_rows
 from judgepack.files.names import fold
-from judgepack.files.rows import read_rows
+from judgepack.files.shapes.columns import Columns
+from judgepack.files.shapes.verdict_layouts import PLAIN, Values, layout_of
 from judgepack.files.source import Source
 from judgepack.files.values import Roster, is_nothing, quoted, to_name, to_number
-from judgepack.files.verdict_layouts import PLAIN, Values, layout_of
 
 _SPELLINGS: dict[Winner, str] = {
     "first": "first a 1 1st left modela answera outputa responsea [[a]] a>b 第一 第一个 前者 左",

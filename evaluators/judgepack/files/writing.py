@@ -15,8 +15,8 @@ from typing import Any
 
 from judgepack.core.errors import InputError
 from judgepack.core.text import as_text
-from judgepack.files.local_images import saved_beside
-from judgepack.files.sheets import guard
+from judgepack.files.formats.sheets import guard
+from judgepack.files.shapes.local_images import saved_beside
 from judgepack.files.source import Source
 from judgepack.files.values import flatten
 
@@ -136,7 +136,7 @@ def _write_json(path: Path, rows: Rows) -> None:
 
 
 def _write_yaml(path: Path, rows: Rows) -> None:
-    from judgepack.files.yaml_data import dump
+    from judgepack.files.formats.yaml_data import dump
 
     with path.open("w", encoding="utf-8", newline="\n") as file:
         for row in rows:
@@ -160,7 +160,7 @@ def _delimited_cell(value: Any) -> Any:
 
 
 def _write_xlsx(path: Path, rows: Rows, guide: Sequence[str] = ()) -> None:
-    from judgepack.files import xlsx
+    from judgepack.files.formats import xlsx
 
     if guide:
         xlsx.write_form(path, list(_table(rows, path.parent)), guide)

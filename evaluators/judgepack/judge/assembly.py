@@ -33,7 +33,7 @@ def assemble(
     if config.panel and model is None:
         from judgepack.judge.panel import Panel
 
-        members = [rater(*member.beside(config.judge)) for member in config.panel.judges]
+        members = [rater(*member.inheriting(config.judge)) for member in config.panel.judges]
         strong = Panel(members, config.panel)
     else:
         strong = rater(config.judge, True, model)
@@ -42,7 +42,7 @@ def assemble(
 
     from judgepack.judge.cascade import Cascade
 
-    settings, shares_key = config.cascade.cheap.beside(config.judge)
+    settings, shares_key = config.cascade.cheap.inheriting(config.judge)
     asking = settings.model_copy(update={"body": {"logprobs": True} | settings.body})
     cascade = Cascade(rater(asking, shares_key), strong, config.cascade, config)
     return cascade, cascade

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from judgepack.core.case import Case
 from judgepack.core.comparison import Comparison
 from judgepack.core.config import Config
+from judgepack.core.ensembles import CascadeSettings
 from judgepack.core.errors import JudgeError
 from judgepack.core.result import Mark, Usage
-from judgepack.core.several import CascadeSettings
 from judgepack.judge.bands import Bands, Work, picked, subject
 from judgepack.judge.pairwise import PairwiseJudge
 from judgepack.judge.rater import Ask, Preference, Rater, Rating, signer

@@ -5,9 +5,9 @@ from functools import partial
 from typing import TypeVar
 
 from judgepack.core.case import Case
+from judgepack.core.ensembles import PanelSettings
 from judgepack.core.errors import JudgeError
 from judgepack.core.result import Mark
-from judgepack.core.several import PanelSettings
 from judgepack.core.threads import in_background
 from judgepack.judge.rater import Ask, Preference, Rater, Rating, join_settings, majority_preference
 from judgepack.judge.voting import combine, strict_majority

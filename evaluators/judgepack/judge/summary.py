@@ -10,7 +10,7 @@ from judgepack.core.case import Case
 from judgepack.core.estimate import Estimate
 from judgepack.core.result import Result, Usage
 from judgepack.core.rubric import Rubric, Scale
-from judgepack.files.weights import Sampled
+from judgepack.files.shapes.weights import Sampled
 from judgepack.judge.traffic import Traffic
 from judgepack.stats.intervals import bounded_mean, proportion, variance
 

@@ -8,7 +8,7 @@ from judgepack.core.check_kinds import Cost, Latency
 from judgepack.core.estimate import Estimate
 from judgepack.core.result import Result
 from judgepack.core.rubric import Rubric
-from judgepack.files.weights import Sampled
+from judgepack.files.shapes.weights import Sampled
 from judgepack.stats.stratified import Draw, stratified_mean
 
 

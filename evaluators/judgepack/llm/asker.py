@@ -13,7 +13,7 @@ from judgepack.llm.dialect import Body
 from judgepack.llm.gateway import Gateway, Trace
 from judgepack.llm.models import ChatModel, prompt_text
 from judgepack.llm.reply import CutOffError, Reply
-from judgepack.llm.store import Answer
+from judgepack.llm.store import StoredValue
 
 MAX_PROMPT_CHARACTERS = 4_000_000
 
@@ -70,7 +70,7 @@ class Asker:
         """Made from the request as intended, so it is the same whatever the dialect."""
         return digest([self.model.address, self.request(question), question.sample], 40)
 
-    def ask(self, question: Question, trace: Trace) -> Answer:
+    def ask(self, question: Question, trace: Trace) -> StoredValue:
         if (size := len(question.material)) > MAX_PROMPT_CHARACTERS:
             raise JudgeError(
                 f"The case has {size:,} characters, over the limit of {MAX_PROMPT_CHARACTERS:,}."
@@ -78,7 +78,7 @@ class Asker:
         key = self.key(question)
         return self._gateway.once(key, trace, lambda: self._ask_twice(question, key, trace))
 
-    def _ask_twice(self, question: Question, key: str, trace: Trace) -> Answer:
+    def _ask_twice(self, question: Question, key: str, trace: Trace) -> StoredValue:
         body = self.request(question)
         for _ in range(2):
             reply = self.model.complete(body, key, self._gateway, trace)
@@ -100,11 +100,11 @@ class Asker:
         )
 
 
-def validate(reply: Reply, body: Body, schema: Mapping[str, Any], read: Reader) -> Answer:
+def validate(reply: Reply, body: Body, schema: Mapping[str, Any], read: Reader) -> StoredValue:
     reply.require_whole(prompt_text(body))
     material = content_text(body["messages"][-1]["content"])
     settings = with_origin(reply.settings, served=reply.model)
-    return Answer(read(reply, schema, material), settings, reply.tokens)
+    return StoredValue(read(reply, schema, material), settings, reply.tokens)
 
 
 def _advice(fault: UnreadableReplyError, reply: Reply) -> str:

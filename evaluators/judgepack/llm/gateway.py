@@ -13,7 +13,7 @@ from judgepack.core.errors import StopError
 from judgepack.core.result import Usage
 from judgepack.llm.coordination import Claims, Meter
 from judgepack.llm.database import Database
-from judgepack.llm.store import Answer, Attempt, Store
+from judgepack.llm.store import Attempt, Store, StoredValue
 
 
 @dataclass
@@ -41,10 +41,10 @@ class Gateway:
         """Where what is learnt about endpoints is remembered."""
         return self._file if self.store else Database(None)
 
-    def stored(self, key: str) -> Answer | None:
+    def stored(self, key: str) -> StoredValue | None:
         return self.store.answer(key) if self.store and self.reuses else None
 
-    def once(self, key: str, trace: Trace, produce: Callable[[], Answer]) -> Answer:
+    def once(self, key: str, trace: Trace, produce: Callable[[], StoredValue]) -> StoredValue:
         """The stored answer, or else a new one. Of several askers only one pays."""
         trace.keys.append(key)
         if self.store is None:

@@ -14,7 +14,7 @@ from judgepack.llm.credentials import Credentials, Secrets, public_address
 from judgepack.llm.dialect import Body, Dialect, describe_settings
 from judgepack.llm.gateway import Gateway, Trace
 from judgepack.llm.reply import Reply, fewest_tokens, token_counts
-from judgepack.llm.store import Answer, Attempt
+from judgepack.llm.store import Attempt, StoredValue
 from judgepack.llm.truncation import with_reading_tested
 
 if TYPE_CHECKING:
@@ -93,14 +93,14 @@ class ChatEndpoint:
         """
         key = digest([self.address, self.name, "takes images"], 40)
 
-        def try_without_images() -> Answer:
+        def try_without_images() -> StoredValue:
             *earlier, last = sent["messages"]
             texts = [part for part in last["content"] if part["type"] == "text"]
             body = sent | {"messages": [*earlier, last | {"content": texts}]}
             payload, _ = self._connect(gateway).post(body, key, trace, expect="choices")
             if token_counts(payload)[0] == reply.prompt_tokens:
                 raise JudgeError(f"{NO_IMAGES} (Its endpoint dropped the image without a word.)")
-            return Answer(True)
+            return StoredValue(True)
 
         if not self._has_vision:
             self._has_vision = gateway.once(key, Trace(), try_without_images).value

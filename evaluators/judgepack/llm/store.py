@@ -13,7 +13,7 @@ from judgepack.core.version import __version__
 from judgepack.llm.database import Database
 
 
-class Answer(NamedTuple):
+class StoredValue(NamedTuple):
     """A reply that passed validation, reduced to what was asked for."""
 
     value: Any
@@ -78,13 +78,13 @@ class Store:
     def __init__(self, database: Database) -> None:
         self.database = database
 
-    def answer(self, key: str) -> Answer | None:
+    def answer(self, key: str) -> StoredValue | None:
         query = "SELECT value, settings, tokens FROM verdicts WHERE key = ?"
         for value, settings, tokens in self.database.rows(query, [key]):
-            return Answer(json.loads(value), settings, tokens)
+            return StoredValue(json.loads(value), settings, tokens)
         return None
 
-    def keep_answer(self, key: str, answer: Answer) -> None:
+    def keep_answer(self, key: str, answer: StoredValue) -> None:
         with self.database.writing() as db:
             db.execute(
                 "INSERT OR REPLACE INTO verdicts VALUES (?, ?, ?, ?, ?)",

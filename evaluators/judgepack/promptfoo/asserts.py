@@ -6,7 +6,7 @@ from typing import Any
 from judgepack.core.errors import JudgeError, JudgepackError
 from judgepack.core.result import Result
 from judgepack.core.text import printable
-from judgepack.files.promptfoo import ERROR_MARK
+from judgepack.files.shapes.promptfoo.call import ERROR_MARK
 from judgepack.promptfoo.call import Call
 from judgepack.promptfoo.thresholds import score_that_fails
 

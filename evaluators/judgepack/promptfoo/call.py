@@ -14,9 +14,9 @@ from judgepack import assertions
 from judgepack.core.config import Config
 from judgepack.core.errors import JudgeError
 from judgepack.core.result import Result
-from judgepack.files.kept import kept_case
-from judgepack.files.promptfoo import all_asserts, case_from_call, choose_vars
-from judgepack.files.promptfoo_options import SOURCE, read_options
+from judgepack.files.shapes.kept import kept_case
+from judgepack.files.shapes.promptfoo.call import all_asserts, case_from_call, choose_vars
+from judgepack.files.shapes.promptfoo.options import SOURCE, read_options
 from judgepack.judge.judge import Judge
 
 kept_judges: dict[str, Judge] | None = None

@@ -46,7 +46,7 @@ def _leaderboard(config: Config, results: Results) -> "Report | None":
     if len({row["promptIdx"] for row in results}) < 2:
         return None
     from judgepack.consistency.tournament import rank_cases
-    from judgepack.files.promptfoo_results import cases_from_results
+    from judgepack.files.shapes.promptfoo.results import cases_from_results
     from judgepack.report.ranking import describe
 
     return describe(rank_cases(Judge(config), cases_from_results(results)))
@@ -55,7 +55,7 @@ def _leaderboard(config: Config, results: Results) -> "Report | None":
 def _paraphrases(config: Config, results: Results) -> "Report | None":
     from judgepack.consistency.audit.live import audit_paraphrases
     from judgepack.consistency.stability import judge_if_set
-    from judgepack.files.promptfoo_results import cases_from_results
+    from judgepack.files.shapes.promptfoo.results import cases_from_results
     from judgepack.report.audit import describe_paraphrases
 
     audit = audit_paraphrases(judge_if_set(config), cases_from_results(results))

@@ -8,7 +8,7 @@ from threading import Lock
 from judgepack import promptfoo
 from judgepack.core.errors import JudgeError
 from judgepack.core.threads import in_background
-from judgepack.files.promptfoo import ERROR_MARK
+from judgepack.files.shapes.promptfoo.call import ERROR_MARK
 from judgepack.promptfoo import call
 
 SHIM = 2

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from judgepack.consistency.audit.figures import FIGURES
 from judgepack.consistency.audit.findings import Audit, Evidence, Finding
-from judgepack.consistency.audit.limits import Limit
+from judgepack.consistency.audit.gate import Limit
 from judgepack.core.case import Case
 from judgepack.report.blocks import (
     Excerpts,

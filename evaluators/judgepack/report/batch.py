@@ -2,8 +2,8 @@
 
 from collections import Counter
 
+from judgepack.batch import Ingested, Prepared
 from judgepack.report.blocks import Notes, Report, Table, count, some
-from judgepack.workflows.batch import Ingested, Prepared
 
 _MOST_FAILURES = 5
 

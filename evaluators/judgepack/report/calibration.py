@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from judgepack.calibration.scores import Agreement, ScoreCalibration
+from judgepack.calibration.score_agreement import Agreement, ScoreCalibration
 from judgepack.calibration.series import PEOPLE, WHOLE
 from judgepack.core.estimate import Estimate
 from judgepack.core.result import Usage

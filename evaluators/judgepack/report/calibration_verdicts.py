@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from judgepack.calibration.verdicts import Graded, VerdictCalibration
+from judgepack.calibration.verdict_agreement import Graded, VerdictCalibration
 from judgepack.report.blocks import (
     Excerpts,
     Intervals,

@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Iterator, Sequence
 
 from judgepack.calibration.labels import OVERALL
-from judgepack.calibration.scores import Agreement, ScoreCalibration
+from judgepack.calibration.score_agreement import Agreement, ScoreCalibration
 from judgepack.calibration.series import PEOPLE, WHOLE
 from judgepack.core.estimate import Estimate
 from judgepack.report.blocks import (

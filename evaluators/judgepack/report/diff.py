@@ -3,7 +3,11 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sized
 
-from judgepack.files.runs import Answer
+from judgepack.files.runs import CaseRun
+from judgepack.regression.changes import Move
+from judgepack.regression.critical import CriticalFailure
+from judgepack.regression.diff import Diff, Shift
+from judgepack.regression.paired_runs import MatchedCase
 from judgepack.report.blocks import (
     Excerpts,
     Intervals,
@@ -18,10 +22,6 @@ from judgepack.report.blocks import (
     spending,
 )
 from judgepack.report.cases import answer_texts, request_texts
-from judgepack.workflows.changes import Move
-from judgepack.workflows.critical import CriticalFailure
-from judgepack.workflows.diff import Diff, Shift
-from judgepack.workflows.paired_runs import Pair
 
 Excerpt = tuple[str, dict[str, str]]
 
@@ -192,7 +192,7 @@ def _critical(failure: CriticalFailure) -> Excerpt:
     return heading, _texts(base, new, gate)
 
 
-def _flip(pair: Pair) -> Excerpt:
+def _flip(pair: MatchedCase) -> Excerpt:
     before, after = pair.base.marks, pair.new.marks
     moved_most = max(
         (name for name in after if name in before),
@@ -209,7 +209,7 @@ def _flip(pair: Pair) -> Excerpt:
     return heading, _texts(pair.base, pair.new, moved_most)
 
 
-def _texts(base: Answer | None, new: Answer, name: str) -> dict[str, str]:
+def _texts(base: CaseRun | None, new: CaseRun, name: str) -> dict[str, str]:
     texts = request_texts(new.case)
     for side, answer in [("base", base), ("new", new)]:
         if answer:
@@ -218,7 +218,7 @@ def _texts(base: Answer | None, new: Answer, name: str) -> dict[str, str]:
     return texts
 
 
-def _reason(answer: Answer, name: str) -> str:
+def _reason(answer: CaseRun, name: str) -> str:
     if mark := answer.marks.get(name):
         return f"{name} {mark.score:.3g}: {mark.reason}"
     failed = [f"{name}: {mark.reason}" for name, mark in answer.marks.items() if not mark.passed]

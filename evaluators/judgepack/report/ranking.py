@@ -16,7 +16,7 @@ from judgepack.report.blocks import (
     some,
     spending,
 )
-from judgepack.report.scores import describe_plan
+from judgepack.report.score import describe_plan
 
 _MOST_LINES = 5
 _OBJECTIONS = {

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterator
 
 from judgepack.report.blocks import Notes, Report, Table, count, some
+from judgepack.sampling.sample import Sample
 from judgepack.stats.paired import detectable_drop, effective_size
-from judgepack.workflows.sampling import Sample
 
 _MOST_ROWS = 30
 

@@ -1,6 +1,6 @@
 """Gives the case that a live assert sees as its reason, so that the results file records it."""
 
-from judgepack.files.promptfoo import case_from_call
+from judgepack.files.shapes.promptfoo.call import case_from_call
 
 
 def rubric(output, context):

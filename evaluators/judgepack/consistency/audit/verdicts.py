@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from judgepack.consistency.audit import agreement, bias, utility
+from judgepack.consistency.audit import agreement, bias, transitivity
 from judgepack.consistency.audit.ballots import Ballot, collect
 from judgepack.consistency.audit.findings import Audit, Evidence, Finding, completed, mean_by_item
 from judgepack.consistency.recorded import of_judge
@@ -72,10 +72,10 @@ def of_choices(verdicts: Sequence[Verdict], ballots: Sequence[Ballot]) -> list[F
         agreement.order_agreement(in_order),
         agreement.wording_agreement(in_order),
         agreement.repeat_agreement(in_order),
-        utility.cycle_rate(ballots),
-        utility.merged_cycle_rate(in_order),
-        utility.explained_rate(ballots),
-        utility.held_out_accuracy(verdicts),
+        transitivity.cycle_rate(ballots),
+        transitivity.merged_cycle_rate(in_order),
+        transitivity.explained_rate(ballots),
+        transitivity.held_out_accuracy(verdicts),
         Finding("tie_rate", ties, "There is no usable verdict."),
         bias.first_win_rate(wins, in_order),
         bias.longer_win_rate(wins),

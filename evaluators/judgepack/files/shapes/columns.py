@@ -1,0 +1,107 @@
+"""Give a row's columns our names, and keep account of which column was read as what."""
+
+import difflib
+from collections.abc import Callable, Mapping
+from functools import lru_cache
+from typing import Any
+
+from judgepack.files.formats.rows import Row
+from judgepack.files.names import Aliases, fold, matching
+from judgepack.files.shapes.answer_column import rival_answers
+from judgepack.files.source import Source
+from judgepack.files.values import is_blank, quoted
+
+Layout = tuple[list[str], dict[str, list[str]], list[str]]
+"""The columns that stay, the candidates for each field, and any rivals for the answer."""
+
+_ABSENT = object()
+
+
+class Columns:
+    """The user's own mapping first, then the usual names. Other columns keep theirs."""
+
+    def __init__(
+        self, source: Source, aliases: Aliases, fits: Mapping[str, Callable[[Any], bool]] = {}
+    ) -> None:
+        """`fits` tells whether a value can be a field. `steps: 5` is no list of tool calls."""
+        for field in source.columns.keys() - aliases.keys():
+            if close := difflib.get_close_matches(field.lower(), aliases, n=1, cutoff=0.75):
+                raise source.error(
+                    f"--column: no field {quoted(field)}. Did you mean '{close[0]}'?"
+                )
+        self.read: dict[tuple[str, str], None] = {}
+        """Each column that was read, with its field."""
+        self._beside: dict[str, str] = {}
+        """The columns that stood beside an answer with a surer name, and that name."""
+        self._mapped = source.columns
+        self._aliases = aliases
+        self._fits = fits
+        self._unseen = dict(source.columns)
+        self._first: Row | None = None
+        self._layout = lru_cache(maxsize=1024)(self._work_out_layout)
+
+    def rename(self, row: Row, saved: Row | None = None) -> dict[str, Any]:
+        """`saved` is the row before it was reshaped, which the user's paths may point into."""
+        values = row.values
+        if (layout := self._layout(tuple(values))) is None:
+            return values
+        self._first = self._first or row
+        kept, fields, rivals = layout
+        if rivals:
+            raise row.error(_either(rivals))
+        renamed = {name: values[name] for name in kept}
+        for field, names in fields.items():
+            if (name := self._choose(field, names, values)) is not None:
+                renamed.pop(name, None)
+                renamed[field] = values[name]
+                self.read[name, field] = None
+        for field, column in self._mapped.items():
+            value = row.get(column, saved.get(column, _ABSENT) if saved else _ABSENT)
+            if value is not _ABSENT:
+                renamed[field] = value
+                self.read[column, field] = None
+                self._unseen.pop(field, None)
+        return renamed
+
+    def check_all_found(self) -> None:
+        """A nested field may be absent from some rows, but from all it is a mistake."""
+        for field, column in self._unseen.items():
+            if self._first:
+                raise self._first.lacks(column, field)
+        for column, surer in self._beside.items():
+            # A row without the model's answer would have its right answer graded.
+            if self._first and (column, "output") in self.read:
+                raise self._first.error(_either([column, surer]))
+
+    def _choose(self, field: str, names: list[str], values: dict[str, Any]) -> str | None:
+        if fits := self._fits.get(field):
+            return next((name for name in names if fits(values[name])), None)
+        # DeepEval has two context columns, of which a case often fills one.
+        if field == "context":
+            return next((name for name in names if not is_blank(values[name])), names[0])
+        return names[0]
+
+    def _work_out_layout(self, names: tuple[str, ...]) -> Layout | None:
+        """None if nothing changes."""
+        taken = {fold(name) for pair in self._mapped.items() for name in pair}
+        free = [name for name in names if fold(name) not in taken]
+        fields = {
+            field: found
+            for field, aliases in self._aliases.items()
+            if field not in self._mapped and (found := matching(free, aliases))
+        }
+        rivals = rival_answers(free) if "output" in fields else []
+        surest, *others = fields.get("output", [""])
+        self._beside |= dict.fromkeys(others, surest)
+        is_plain = all(found == [field] for field, found in fields.items())
+        if is_plain and not (self._mapped or rivals or fields.keys() & self._fits.keys()):
+            self.read |= dict.fromkeys((field, field) for field in fields)
+            return None
+        return free, fields, rivals
+
+
+def _either(names: list[str]) -> str:
+    return (
+        f"{' and '.join(map(quoted, names))} could each be the answer to grade. Name it with "
+        f"--column output={names[-1]}, and any right answer with --column reference=NAME."
+    )

@@ -1,0 +1,1 @@
+"""Cases from promptfoo, live in an assert or from its saved results."""

@@ -1,0 +1,1 @@
+"""Whether a change made things worse: two runs, compared case by case."""

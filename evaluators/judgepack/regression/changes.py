@@ -1,0 +1,59 @@
+"""Which answers moved between two runs, and whether the judge likes them better."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+
+from judgepack.checks.overlap import rouge_l
+from judgepack.core.case import Case
+from judgepack.core.comparison import Comparison
+from judgepack.core.errors import JudgeError
+from judgepack.judge.judge import Judge
+from judgepack.judge.rater import Ask
+
+_OUTCOMES = {"a": "better", "b": "worse", "tie": "level", None: "error"}
+
+
+@dataclass(frozen=True)
+class Move:
+    base: Case
+    new: Case
+    outcome: str
+    """identical, skipped, error or moved. Once judged, moved is better, worse, level or error."""
+    overlap: float | None = None
+    comparison: Comparison | None = None
+
+    @property
+    def amount(self) -> int:
+        return (self.outcome == "better") - (self.outcome == "worse")
+
+
+def find_move(base: Case, new: Case, skip_above: float | None = None) -> Move:
+    """Overlap skips nothing unless asked to: one changed word can reverse a fact."""
+    if base.output is None or new.output is None:
+        return Move(base, new, "error")
+    same_steps = (base.steps or ()) == (new.steps or ())
+    if same_steps and base.output.strip() == new.output.strip():
+        return Move(base, new, "identical", 1)
+    try:
+        overlap = rouge_l(new.output, base.output)
+    except JudgeError:
+        return Move(base, new, "moved")
+    skipped = same_steps and skip_above is not None and overlap > skip_above
+    return Move(base, new, "skipped" if skipped else "moved", overlap)
+
+
+def judge_moves(judge: Judge, moves: Iterable[Move]) -> Iterator[Move]:
+    def settle(move: Move) -> Move:
+        if move.outcome != "moved":
+            return move
+        comparison = judge.compare(move.new, move.base)
+        return replace(move, outcome=_OUTCOMES[comparison.winner], comparison=comparison)
+
+    return judge.map(settle, moves)
+
+
+def asks(judge: Judge, moves: Iterable[Move]) -> Iterator[Ask]:
+    for move in moves:
+        for wording in judge.config.pairwise.wordings if move.outcome == "moved" else ():
+            yield from judge.pairwise.asks(move.new, move.base, wording)
+            yield from judge.pairwise.asks(move.base, move.new, wording)

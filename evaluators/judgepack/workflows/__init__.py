@@ -1,1 +1,0 @@
-"""A team's loop: test sets from logs, regression verdicts, batch files and exports."""
