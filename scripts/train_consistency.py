@@ -11,10 +11,12 @@ from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
 
+from judgepack.api.progress import progress
 from judgepack.cli.options import BAD_INPUT
-from judgepack.cli.shared import load_config, naming, progress, source
+from judgepack.core.config import Config
 from judgepack.core.errors import InputError, JudgepackError
 from judgepack.files.cases import read_cases
+from judgepack.files.source import Source
 from judgepack.report.blocks import Report, count
 from judgepack.report.terminal import show
 
@@ -51,13 +53,13 @@ def parse(arguments: Sequence[str] | None) -> Namespace:
 
 
 def load_splits(options: Namespace) -> tuple[Split, list[Split]]:
-    rubric = load_config(options.config).rubric
+    rubric = Config.load(options.config).rubric
 
     def split(path: Path | None, *, test: bool) -> Split:
         cases = list(read_cases(path)) if path else easy_cases(test=test)
         wordings = TEST_WORDINGS[rubric.prompt_language] if test else TRAINING_WORDINGS
         name = str(path or "Easy pairs")
-        with naming(source(path or options.config)):
+        with Source(path or options.config).named_in_errors():
             return Split.of(name, cases, rubric, wordings, options.limit)
 
     training = split(options.train, test=False)

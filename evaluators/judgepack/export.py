@@ -34,7 +34,7 @@ REASONS: dict[Reason, str] = {
     "flips": "The verdict changed with the order, the wording or a repeat.",
     "errors": "The judge gave no usable verdict.",
     "cycles": "The win lies on a cycle, such as a over b over c over a.",
-    "one_order": "Recorded in one order only. Leave out --verdicts to ask for the other.",
+    "one_order": "Recorded in one order only. Without recorded verdicts, the judge is asked both.",
     "duplicates": "The same two answers again.",
     "no_prompt": "The answers have no input, not the same input and context, or an image.",
     "no_text": "The cases hold no answer for a candidate, or several different ones.",

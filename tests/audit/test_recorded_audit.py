@@ -255,7 +255,7 @@ def test_limits_set_the_exit_code(audit_file, limits, code):
         ("--min order_agrement=0.8", "Did you mean 'order_agreement'?"),
         ("--min order_agreement=80", "from 0 to 1"),
         ("--max cycle_rate=nan", "from 0 to 1"),
-        ("--max cycle_rate", "from 0 to 1"),
+        ("--max cycle_rate=high", "from 0 to 1"),
         ("--wording z", "verdicts.jsonl: 'j' has no wording 'z'"),
         ("--own z", "no candidate 'z'"),
         ("--judge k", "no verdicts by the judge 'k'"),

@@ -147,8 +147,8 @@ def test_length_control_narrows_the_lead_of_long_answers(cli, shared_data):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ([], "either a file of cases or --verdicts"),
-        (["c.jsonl", "--verdicts", "v.jsonl"], "either a file of cases or --verdicts"),
+        ([], "either cases or --verdicts"),
+        (["c.jsonl", "--verdicts", "v.jsonl"], "either cases or --verdicts"),
         (["--verdicts", "v.jsonl", "--adaptive"], "asks no judge"),
         (["c.jsonl", "--judge", "gpt"], "set JUDGE_MODEL"),
     ],

@@ -74,7 +74,7 @@ def test_missing_answers_are_counted_and_a_silent_system_is_not_ranked(judge_of)
     ("cases", "options", "message"),
     [
         ([*answers(2, a=1, b=2), Case(item="x", system="c", output="")], {}, r"\[a, b\]; \[c\]"),
-        (answers(2, a=1, b=2), {"budget": 9}, "needs --adaptive"),
+        (answers(2, a=1, b=2), {"budget": 9}, "needs adaptive=True"),
         (answers(2, a=1, b=2, c=3), {"adaptive": True, "budget": 1}, "a budget of 2"),
         (answers(2, a=1, b=2), {"adaptive": True, "length_controlled": True}, "one or the other"),
     ],

@@ -164,7 +164,7 @@ def test_views_need_no_judge_and_take_wordings(cli, write):
         ("views alone.jsonl --out out.jsonl", "alone.jsonl: Comparing takes answers from two"),
         ("dpo cases.jsonl --verdicts other.jsonl --out other.jsonl", "would replace the input"),
         ("dpo cases.jsonl --verdicts other.jsonl --out out.jsonl", "other.jsonl: No verdict match"),
-        ("dpo cases.jsonl --judge gpt --out out.jsonl", "--judge picks among --verdicts"),
+        ("dpo cases.jsonl --judge gpt --out out.jsonl", "--judge goes with --verdicts"),
     ],
 )
 def test_bad_input_is_refused(cli, write, arguments, message):

@@ -115,7 +115,7 @@ def test_score_columns(save, header, cells, human, judge):
     ("text", "message"),
     [
         ("input,output\n", "no cases"),
-        ("input,reply\nq,a", "line 2: .*Found: 'input', 'reply'.*--column output=NAME"),
+        ("input,reply\nq,a", "line 2: .*Found: 'input', 'reply'.*columns={'output': 'NAME'}"),
         ("id,output\n7,a\n\n 7 ,b", "line 4: the id '7' is also on line 2"),
         ("input,output,human.tone\nq,a,3\nq,a,good", "line 3: human.tone: 'good' is not a number"),
         ("input,output,human_tone\nq,a,4/5", "line 2: human_tone: '4/5' is not a number"),

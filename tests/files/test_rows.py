@@ -64,7 +64,7 @@ def test_a_title_is_skipped_above_columns_that_we_do_not_know(save):
 @pytest.mark.parametrize("encoding", ["gb18030", "utf-16"])
 def test_another_encoding_is_named_and_never_guessed(save, encoding):
     path = save("a.csv", CLEAN, encoding)
-    with pytest.raises(InputError, match=f"not UTF-8.*--encoding.*{encoding}"):
+    with pytest.raises(InputError, match=f"not UTF-8.*encoding=.*{encoding}"):
         values(path)
     assert values(Source(path, encoding)) == VALUES
     with pytest.raises(InputError, match="'gbq' is no encoding"):

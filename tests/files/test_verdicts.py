@@ -47,7 +47,7 @@ def test_other_column_names(save):
         (HEADER + "q,x,y,tie,\nq,y,X,tie,", "line 3: 'X' is 'x' above"),
         (HEADER + "q,x,y,tie,-1", "line 2: the length"),
         (HEADER + 'q,x,y,tie,"1,200"', "line 2: '1,200' is ambiguous"),
-        ("item,first,second\nq,x,y", "--column winner=NAME"),
+        ("item,first,second\nq,x,y", "columns={'winner': 'NAME'}"),
     ],
 )
 def test_a_bad_row_is_named(save, text, message):

@@ -45,7 +45,7 @@ def _check_reviewed(row: Row, case: Case, rubric: Rubric | None) -> None:
         raise row.error(
             f"this sheet is from `review`, and its {PICK} mark is gone, so random cases cannot be "
             f"told from targeted ones. Put the column back, with {RANDOM} or {TARGETED} in each "
-            "row: the same `review --out` command writes it again, under a new file name."
+            "row: the same review writes it again, under a new file name."
         )
     if rubric is None:
         return

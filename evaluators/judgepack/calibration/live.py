@@ -18,6 +18,7 @@ from judgepack.consistency.items import Pair
 from judgepack.core.case import Case
 from judgepack.core.comparison import Choice
 from judgepack.core.errors import InputError, JudgeError
+from judgepack.core.options import option
 from judgepack.core.text import fold
 from judgepack.core.verdict import Winner
 from judgepack.judge.judge import Judge
@@ -122,5 +123,7 @@ def gold_set(
     if terms.against == PEOPLE and any(c.metadata.get("preferred") in _WINNERS for c in cases):
         return GoldPairs(judge, cases, wording)
     if wording:
-        raise InputError("--wording is for verdicts and for labelled pairs. Leave it out.")
+        raise InputError(
+            f"{option('wording')} is for verdicts and for labelled pairs. Leave it out."
+        )
     return GoldCases(judge, cases, terms)

@@ -16,6 +16,7 @@ from judgepack.calibration.score_agreement import ScoreCalibration
 from judgepack.calibration.verdict_agreement import VerdictCalibration, comparison
 from judgepack.core.errors import InputError
 from judgepack.core.estimate import Estimate
+from judgepack.core.options import option
 from judgepack.core.text import digest
 from judgepack.files.source import Source
 from judgepack.files.writing import replacing
@@ -36,7 +37,7 @@ class Saved(BaseModel):
     format: Literal["judgepack-calibration"]
     version: int
     summary: dict[str, Any]
-    """What --json printed, for people to read."""
+    """The JSON summary, for people to read."""
     scores: dict[str, dict[str, FiniteFloat]]
     """Dimension to case to the judge's score; for verdicts, the share that were right."""
     scales: dict[str, tuple[int, int] | None]
@@ -105,7 +106,9 @@ def load(path: Path) -> Saved:
     except OSError as error:
         raise source.error(f"{error.strerror}. Check the path.") from None
     except (ValidationError, ValueError, RecursionError):
-        raise source.error("not a saved calibration. Write one with --save FILE.") from None
+        raise source.error(
+            f"not a saved calibration. Write one with {option('save', 'FILE')}."
+        ) from None
 
 
 def compare(saved: Saved, calibration: Calibration) -> BaselineChange:

@@ -12,6 +12,7 @@ import numpy as np
 from judgepack.calibration.labels import OVERALL, Judged, label, ratings, stray_label
 from judgepack.core.case import Case
 from judgepack.core.errors import InputError, suggest
+from judgepack.core.options import option
 from judgepack.core.result import Result
 from judgepack.core.rubric import DIGITS, Rubric, Scale
 from judgepack.core.text import fold
@@ -138,7 +139,8 @@ def from_recorded(cases: Sequence[Case], judge: str, terms: Terms) -> Ledger:
             if not all(map(scale.holds, ends := _ends([each.judge, each.raters]))):
                 raise InputError(
                     f"The scores for {name} run from {ends[0]:g} to {ends[1]:g}, off the scale of "
-                    f"{scale.low} to {scale.high}. Correct them, or give --scale different."
+                    f"{scale.low} to {scale.high}. Correct them, or "
+                    f"give {option('scale', 'different')}."
                 )
         series = {name: _on_scale(each, name, scale, terms) for name, each in series.items()}
     return Ledger(judge, terms, cases, series, notes)
@@ -153,7 +155,7 @@ def require_scale(results: Iterable[Result], rubric: Rubric) -> None:
     ):
         raise InputError(
             "The run was scored with other dimensions or on another scale than this rubric's. "
-            "Name the rubric that scored it with --rubric or --config."
+            f"Name the rubric that scored it with {option('rubric')} or {option('config')}."
         )
 
 
@@ -265,7 +267,8 @@ def _guess_scale(series: Mapping[str, Series], terms: Terms) -> tuple[Scale | No
             return None, [
                 f"For {name}, the judge's scores run from {ours[0]:.3g} to {ours[1]:.3g} and the "
                 f"others from {theirs[0]:.3g} to {theirs[1]:.3g}. That shows no shared scale, so "
-                "only correlations are given. If there is one, name it, as in --scale 1-5."
+                f"only correlations are given. If there is one, name it, "
+                f"as in {option('scale', (1, 5))}."
             ]
     low, high = _ends(side for each in series.values() for side in (each.judge, each.raters))
     top = 100 if high > 10 else max(1, math.ceil(high))
@@ -280,8 +283,9 @@ def _guess_scale(series: Mapping[str, Series], terms: Terms) -> tuple[Scale | No
             return None, [
                 f"The judge's scores reach {judge:.3g} and the others {others:.3g}. One side may "
                 "be harsher or have a shorter scale, so only correlations are given. If the scale "
-                "is shared, name it, as in --scale 1-5."
+                f"is shared, name it, as in {option('scale', (1, 5))}."
             ]
     return scale, [
-        f"Both sides are taken to score from {scale.low} to {scale.high}. If not, give --scale."
+        f"Both sides are taken to score from {scale.low} to {scale.high}. If not, "
+        f"give {option('scale')}."
     ]

@@ -13,6 +13,7 @@ from judgepack.consistency.items import Pair
 from judgepack.consistency.recorded import as_games, of_judge
 from judgepack.core.errors import InputError, suggest
 from judgepack.core.estimate import Estimate
+from judgepack.core.options import option
 from judgepack.core.result import Usage
 from judgepack.core.verdict import Verdict
 from judgepack.stats import agreement
@@ -97,8 +98,8 @@ def calibrate_verdicts(
     """Each of the judge's rows is held against the verdict that has over half of the votes."""
     if against == PEOPLE and not any(row.by_human for row in verdicts):
         raise InputError(
-            "There are no verdicts by people, whose judge is 'human'. Add their file with a "
-            "second --verdicts, or name another judge with --against."
+            "There are no verdicts by people, whose judge is 'human'. Add theirs to "
+            f"{option('verdicts')}, or name another judge with {option('against')}."
         )
     theirs = of_judge(verdicts, "human" if against == PEOPLE else against)[1]
     taken = {row.judge for row in theirs}

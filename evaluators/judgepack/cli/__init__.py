@@ -20,8 +20,10 @@ from judgepack.cli import (
     score,
     store,
 )
-from judgepack.cli.options import BAD_INPUT, JUDGE_ERRORS
+from judgepack.cli.options import BAD_INPUT, EXIT_CODES
+from judgepack.cli.shared import ShellSpelling
 from judgepack.core.errors import JudgeError, JudgepackError
+from judgepack.core.options import SPELLING
 from judgepack.core.text import printable
 from judgepack.core.version import __version__
 
@@ -77,8 +79,11 @@ def main(arguments: list[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A pipe on Windows is not UTF-8, and Chinese would crash it.
         sys.stdout.reconfigure(encoding="utf-8")
+    spelling = SPELLING.set(ShellSpelling())
     try:
         app(arguments, prog_name="judgepack")
     except JudgepackError as error:
         print(f"Error: {printable(str(error))}", file=sys.stderr)
-        sys.exit(JUDGE_ERRORS if isinstance(error, JudgeError) else BAD_INPUT)
+        sys.exit(EXIT_CODES["errors"] if isinstance(error, JudgeError) else BAD_INPUT)
+    finally:
+        SPELLING.reset(spelling)

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from typer import Exit
 
 from judgepack.cli import options
-from judgepack.cli.shared import Delivery, load_config
+from judgepack.cli.shared import present
 from judgepack.core.errors import JudgepackError
 from judgepack.core.text import digest
 from judgepack.core.version import __version__
@@ -47,14 +47,17 @@ def doctor(config: options.ConfigPath = None, as_json: options.Json = False) -> 
         [Table("Checks", ["", "State", "Detail"], findings)],
     )
     summary = {"ok": not faults, "checks": [finding._asdict() for finding in findings]}
-    Delivery(as_json).present(report, summary)
-    raise Exit(options.BAD_INPUT if "problem" in states else options.JUDGE_ERRORS if faults else 0)
+    present(report, summary, as_json)
+    if faults:
+        raise Exit(options.BAD_INPUT if "problem" in states else options.EXIT_CODES["errors"])
 
 
 def _check_setup(path: Path | None) -> Iterator[Diagnosis]:
+    from judgepack.core.config import Config
+
     subject = "config"
     try:
-        config = load_config(path)
+        config = Config.load(path)
         parts = ", ".join(config.rubric.parts)
         yield Diagnosis(subject, "ok", f"{config.path or 'No file; the default rubric'}: {parts}")
         yield from _check_rubrics(config)

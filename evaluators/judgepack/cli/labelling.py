@@ -3,12 +3,18 @@
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
-from judgepack.calibration.labels import NOTE, PICK
+from judgepack.api.review import Sheet
+from judgepack.calibration.labels import NOTE, PICK, locate
 from judgepack.core.rubric import Rubric
 from judgepack.core.text import as_text, printable
+from judgepack.files.cases import read_cases
+from judgepack.files.formats.rows import read_rows
+from judgepack.files.source import Source
 from judgepack.files.values import to_number
+from judgepack.files.writing import write_rows
 from judgepack.report.review import guide
 
 Row = dict[str, Any]
@@ -17,7 +23,25 @@ _KEYS = "Enter skips, b goes back, ? shows the rubric, q or Ctrl-C stops. Each a
 _WORDS = {"y": "1", "yes": "1", "是": "1", "n": "0", "no": "0", "否": "0"}
 
 
-def ask_labels(rows: Sequence[Row], rubric: Rubric, save: Callable[[], None]) -> None:
+def label_in_terminal(sheet: Sheet, path: Path, resized: bool) -> None:
+    """Start the file of labels, or go on with it."""
+    rows, file = list(sheet.blank.values()), Source(path)
+    if path.exists():
+        earlier = list(read_cases(file))
+        with file.named_in_errors():
+            ids = [sheet.run[at][0].id for _, at in locate(sheet.run, earlier)]
+        saved = [row.values | {"human": row.values.get("human") or {}} for row in read_rows(file)]
+        # A larger -n adds cases. Those drawn at random now are marked so, whatever they were.
+        new = dict(sheet.blank) if resized and len(rows) > len(saved) else {}
+        for row, name in zip(saved, ids, strict=False):
+            if again := new.pop(name, None):
+                row[PICK] = again[PICK]
+        rows = [*saved, *new.values()]
+    write_rows(path, rows)
+    _ask_labels(rows, sheet.rubric, lambda: write_rows(path, rows))
+
+
+def _ask_labels(rows: Sequence[Row], rubric: Rubric, save: Callable[[], None]) -> None:
     """Fill in the scores that the rows lack, calling `save` after every answer."""
     questions = [
         (number, name)

@@ -1,13 +1,12 @@
 """The options and exit codes that commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
-GATE_FAILED = 1
 BAD_INPUT = 2
-JUDGE_ERRORS = 3
+EXIT_CODES = {"ok": 0, "failed": 1, "errors": 3, "blocked": 4}
 
 _CASES = "JSON Lines, JSON, YAML, CSV or xlsx, or a host's results file."
 
@@ -43,3 +42,23 @@ Out = Annotated[
     Path | None, Option("--out", metavar="FILE", help="Write rows: .jsonl, .csv, .xlsx and more.")
 ]
 Html = Annotated[Path | None, Option("--html", metavar="FILE", help="Write the report as a page.")]
+
+
+SHARED: dict[str, tuple[Any, object]] = {
+    "config": (ConfigPath, None),
+    "rubric": (RubricName, None),
+    "dry_run": (DryRun, False),
+    "concurrency": (Concurrency, None),
+    "refresh": (Refresh, False),
+    "no_store": (NoStore, False),
+    "encoding": (Encoding, None),
+    "columns": (Columns, None),
+    "as_json": (Json, False),
+    "out": (Out, None),
+    "html": (Html, None),
+}
+"""Each option that several commands take, with its type and its default."""
+READING = ("config", "encoding", "columns")
+JUDGING = ("rubric", "dry_run", "concurrency", "refresh", "no_store")
+WRITING = ("out", "html")
+USUAL = (*READING, *JUDGING, *WRITING)

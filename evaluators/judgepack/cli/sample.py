@@ -1,14 +1,15 @@
 """`judgepack sample`."""
 
+from collections import defaultdict
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
+import judgepack
 from judgepack.cli import options
-from judgepack.cli.shared import Delivery, load_config, progress, source
-from judgepack.core.errors import InputError
+from judgepack.cli.shared import command, pairs
 
 
 class Format(StrEnum):
@@ -17,6 +18,7 @@ class Format(StrEnum):
     DEEPEVAL = "deepeval"
 
 
+@command(*options.READING, *options.WRITING)
 def sample(
     logs: Annotated[Path, Argument(metavar="LOGS", help="Flat rows, or logs of chat messages.")],
     size: Annotated[int, Option("-n", metavar="N", min=1, help="Cases in the set.")] = 200,
@@ -54,56 +56,25 @@ def sample(
         Option(metavar="CODE", help="Find this country's local phone numbers too. Repeatable."),
     ] = None,
     seed: options.Seed = 0,
-    config: options.ConfigPath = None,
-    encoding: options.Encoding = None,
-    columns: options.Columns = None,
-    as_json: options.Json = False,
-    out: options.Out = None,
-    html: options.Html = None,
-) -> None:
+    **shared: Any,
+) -> Any:
     """Build a redacted test set from logs. Without --out, only report on it."""
-    from judgepack.core.document import Document
-    from judgepack.core.redaction import RedactionSettings
-    from judgepack.files.shapes.strata import FORM
-    from judgepack.report.sample import describe
-    from judgepack.sampling.sample import Design, sample_logs
-
-    if not redact and (pattern or region or fields):
-        raise InputError(
-            "--no-redact would switch off --pattern, --region and --redact-field. Leave one out."
-        )
-    settings = load_config(config)
-    delivery = Delivery(as_json, html, out, [logs, existing, settings.path, settings.store])
-    usual = settings.redact or RedactionSettings()
-    redaction = {
-        "kinds": usual.kinds,
-        "fields": [*usual.fields, *(fields or ())],
-        "patterns": usual.patterns | dict(_pairs("--pattern", pattern, r"order='ORD-\d+'")),
-        "regions": [*usual.regions, *(code.upper() for code in region or ())],
-    }
-    design = Design(
+    edges = defaultdict(list)
+    for name, value in pairs("--edge", edge, "feedback=down"):
+        edges[name].append(value)
+    return judgepack.sample(
+        logs,
         size,
-        [name.strip() for names in by or [FORM] for name in names.split(",")],
-        floor,
-        edge_share,
-        _pairs("--edge", edge, "feedback=down"),
-        seed,
-        Document("The options").validate(RedactionSettings, redaction) if redact else None,
-        shape.value if shape else None,
+        by=[name.strip() for names in by or ["form"] for name in names.split(",")],
+        min_per_stratum=floor,
+        edge_share=edge_share,
+        edge=edges,
+        format=shape.value if shape else None,
+        existing=existing,
+        redact=redact,
+        patterns=dict(pairs("--pattern", pattern, r"order='ORD-\d+'")),
+        redact_fields=fields or (),
+        regions=region or (),
+        seed=seed,
+        **shared,
     )
-    drawn = sample_logs(
-        source(logs, encoding, columns),
-        design,
-        source(existing) if existing else None,
-        out,
-        lambda rows: progress(rows, None, "Reading"),
-    )
-    delivery.rows(drawn.rows)
-    delivery.finish(describe(drawn), drawn.to_json())
-
-
-def _pairs(option: str, given: list[str] | None, example: str) -> list[tuple[str, str]]:
-    pairs = [text.partition("=")[::2] for text in given or ()]
-    if not all(name and value for name, value in pairs):
-        raise InputError(f"{option}: write a name, = and a value, such as {example}.")
-    return pairs

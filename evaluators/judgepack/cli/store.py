@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option, Typer
 
 from judgepack.cli import options
-from judgepack.cli.shared import load_config, print_json
+from judgepack.cli.shared import print_json
 from judgepack.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -17,10 +17,16 @@ if TYPE_CHECKING:
 app = Typer(no_args_is_help=True, help="Look after the store of verdicts.")
 
 
+def _store(config: Path | None) -> Path:
+    from judgepack.core.config import Config
+
+    return Config.load(config).store
+
+
 def _open(config: Path | None) -> "Database":
     from judgepack.llm.database import Database
 
-    path = load_config(config).store
+    path = _store(config)
     if not path.is_file():
         raise InputError(f"There is no store at {path}. Judge something first, or pass --config.")
     return Database(path)
@@ -88,7 +94,7 @@ def merge(
     for path in stores:
         if not (path.is_file() and path.stat().st_size):
             raise InputError(f"{path}: there is no such store. Check the path.")
-    database, added = Database(load_config(config).store), Counter[str]()
+    database, added = Database(_store(config)), Counter[str]()
     for path in stores:
         with closing(Database(path)) as other:
             added.update(upkeep.merge(database, other))

@@ -7,6 +7,7 @@ from operator import attrgetter
 import numpy as np
 
 from judgepack.core.errors import InputError, suggest
+from judgepack.core.options import option
 from judgepack.core.verdict import Fault, Verdict
 from judgepack.stats.games import Floats, Games, Ints
 
@@ -26,7 +27,7 @@ def of_judge(verdicts: Iterable[Verdict], judge: str | None) -> tuple[str, list[
         if len(judges) > 1:
             raise InputError(
                 f"The verdicts come from {len(judges)} judges, which cannot be pooled: "
-                f"{', '.join(map(repr, judges))}. Choose one with --judge."
+                f"{', '.join(map(repr, judges))}. Choose one with {option('judge')}."
             )
         return judges[0], verdicts
     if judge not in known and f"human:{judge}" in known:

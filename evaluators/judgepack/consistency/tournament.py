@@ -14,6 +14,7 @@ from judgepack.consistency.recorded import as_games
 from judgepack.core.case import Case
 from judgepack.core.comparison import Choice, Comparison
 from judgepack.core.errors import InputError, JudgeError
+from judgepack.core.options import option
 from judgepack.core.result import Usage
 from judgepack.core.verdict import Verdict
 from judgepack.judge.judge import Judge
@@ -101,7 +102,10 @@ def _checked_lineup(
 ) -> tuple[Lineup, list[str]]:
     """Who plays, and who gave no answer at all. Refuses what cannot be ranked, before any cost."""
     if budget is not None and not adaptive:
-        raise InputError("A budget needs --adaptive. To see a round robin's cost, use --dry-run.")
+        raise InputError(
+            f"A budget needs {option('adaptive', True)}. To see a round robin's cost, "
+            f"use {option('dry_run', True)}."
+        )
     given = line_up(cases)
     lineup = given.with_unanswered()
     fixtures = [pair.verdict("tie", "") for pair in lineup.pairs()]

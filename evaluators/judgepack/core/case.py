@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
@@ -70,6 +70,30 @@ class Case(BaseModel):
     """The options of the asserts or metrics that judged it in a host."""
     cannot_judge: str | None = None
     """Why a part of it is lost. A judge's verdict on the rest would mislead, so it is an error."""
+
+    if TYPE_CHECKING:
+        # The constructor takes more than the fields hold, such as lists and chat messages.
+        def __init__(
+            self,
+            *,
+            id: str | int | None = ...,
+            input: object = ...,
+            messages: Sequence[Message | Mapping[str, Any]] = ...,
+            tools: object = ...,
+            context: str | Iterable[object] | None = ...,
+            steps: Sequence[Message | Mapping[str, Any]] | None = ...,
+            output: object = ...,
+            reference: str | Iterable[object] | None = ...,
+            expected_tools: Sequence[Message | Mapping[str, Any] | str] | None = ...,
+            images: Iterable[str] | Mapping[str, str] = ...,
+            item: str | int | None = ...,
+            system: str | None = ...,
+            human: Mapping[str, float | Sequence[float]] = ...,
+            judge: Mapping[str, Mapping[str, float]] = ...,
+            metadata: Mapping[str, Any] = ...,
+            asserts: Sequence[Mapping[str, Any]] = ...,
+            cannot_judge: str | None = ...,
+        ) -> None: ...
 
     @model_validator(mode="before")
     @classmethod

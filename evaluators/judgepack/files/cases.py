@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from judgepack.core.case import Case
 from judgepack.core.errors import JudgeError
+from judgepack.core.options import column_option, option
 from judgepack.core.text import as_text, digest
 from judgepack.files.formats.records import OnBroken
 from judgepack.files.formats.rows import Row, read_rows
@@ -77,7 +78,8 @@ def read_placed(source: Source, *, need_output: bool) -> Iterator[tuple[Row, Cas
         if case.id in lines:
             raise row.error(
                 f"the id {quoted(case.id)} is also on {row.unit} {lines[case.id]}. Give each case "
-                "its own. If it names a question that several systems answer, use --column item=id."
+                f"its own. If it names a question that several systems answer, "
+                f"use {column_option('item', 'id')}."
             )
         lines[case.id] = row.line
         texts = (case.input, case.output, *case.context, *case.reference)
@@ -89,7 +91,8 @@ def read_placed(source: Source, *, need_output: bool) -> Iterator[tuple[Row, Cas
         raise source.error("there are no cases in it. Add rows with an 'input' and an 'output'.")
     if need_output and not answered:
         raise source.error(
-            "no case has an output. Fill in the answers, or name them with --column output=NAME."
+            f"no case has an output. Fill in the answers, or name them "
+            f"with {column_option('output')}."
         )
 
 
@@ -121,7 +124,7 @@ def _named(
             if holds_verdicts(row.values):
                 raise source.error(
                     "holds verdicts, and no answers. Give it to rank, audit or calibrate as "
-                    f"--verdicts {source.path}"
+                    f"{option('verdicts', source)}"
                 )
             raise row.lacks(source.columns.get("output", "output"), "output")
         try:

@@ -21,7 +21,7 @@ from judgepack.files.shapes.results import result_from_row
 from judgepack.files.source import Source
 
 NO_RESULTS = (
-    "holds no result from judgepack. Give the rows of `judgepack score --out`, or the file of a "
+    "holds no result from judgepack. Give the rows that `judgepack score` wrote, or the file of a "
     "promptfoo or DeepEval run with judgepack's asserts or metrics."
 )
 

@@ -94,3 +94,20 @@ def flatten(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, 
             yield from flatten(value, f"{prefix}{name}.")
         else:
             yield f"{prefix}{name}", value
+
+
+def to_plain(value: Any) -> Any:
+    """The value as strict JSON can hold it. NaN, and pandas' NA and NaT, are null."""
+    if isinstance(value, Mapping):
+        return {as_text(str(key)): to_plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [to_plain(item) for item in value]
+    if isinstance(value, float):
+        return float(value) if math.isfinite(value) else None
+    if hasattr(value, "tolist"):
+        return to_plain(value.tolist())
+    if hasattr(value, "model_dump"):
+        return to_plain(value.model_dump())
+    if type(value).__name__ in ("NAType", "NaTType"):
+        return None
+    return value if value is None or isinstance(value, int) else as_text(str(value))

@@ -3,7 +3,6 @@
 import csv
 import errno
 import json
-import math
 import os
 import shutil
 import tempfile
@@ -18,7 +17,7 @@ from judgepack.core.text import as_text
 from judgepack.files.formats.sheets import guard
 from judgepack.files.shapes.local_images import saved_beside
 from judgepack.files.source import Source
-from judgepack.files.values import flatten
+from judgepack.files.values import flatten, to_plain
 
 Inputs = Iterable[Source | str | Path]
 Rows = Iterable[dict[str, Any]]
@@ -99,7 +98,7 @@ def write_rows(
     with replacing(path, inputs=inputs) as draft:
         writers = _WRITERS | {".xlsx": partial(_write_xlsx, guide=guide)}
         try:
-            writers[draft.suffix.lower()](draft, map(_plain, rows))
+            writers[draft.suffix.lower()](draft, map(to_plain, rows))
         except OverflowError as error:
             raise InputError(f"{path}: {error}. Write .csv or .jsonl instead.") from None
 
@@ -108,19 +107,6 @@ def _with_image_files(row: Mapping[str, Any], sheet: Path) -> Mapping[str, Any]:
     if not (isinstance(images := row.get("images"), dict) and images):
         return row
     return {**row, "images": saved_beside(sheet, images)}
-
-
-def _plain(value: Any) -> Any:
-    """The value as strict JSON can hold it."""
-    if isinstance(value, Mapping):
-        return {as_text(str(key)): _plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
-    if isinstance(value, float):
-        return float(value) if math.isfinite(value) else None
-    if hasattr(value, "tolist"):
-        return _plain(value.tolist())
-    return value if value is None or isinstance(value, int) else as_text(str(value))
 
 
 def _write_json_lines(path: Path, rows: Rows) -> None:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from judgepack.core.case import Case
 from judgepack.core.config import Config
 from judgepack.core.errors import InputError
+from judgepack.core.options import call
 from judgepack.core.result import Result, Usage
 from judgepack.core.rubric import Rubric
 from judgepack.core.text import digest
@@ -107,7 +108,7 @@ class Judge:
         return (
             f"The cascade has drifted: the strong judge overruled {usage.overruled} of "
             f"{usage.spot_checks} spot checks, past the tolerance of {cascade.tolerance:.0%}. "
-            "Run `judgepack calibrate --cascade` on recent cases."
+            f"Run `{call('calibrate_cascade')}` on recent cases."
         )
 
     def score(self, case: Case, *, repeat: int = 0) -> Result:

@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from judgepack.core.errors import InputError
+from judgepack.core.options import call
 from judgepack.core.result import Result
 from judgepack.core.signature import read_signature
 from judgepack.core.text import shorten
@@ -81,7 +82,9 @@ def require_comparable(pairs: Sequence[tuple[CaseRun, CaseRun]]) -> None:
     elif base.host:
         advice = "Run the base again, with JUDGEPACK_CONFIG naming the new run's judgepack.yaml."
     else:
-        advice = "Judge the base run's answers again: judgepack score BASE --out rescored.jsonl"
+        advice = (
+            f"Judge the base run's answers again: {call('score', 'BASE', out='rescored.jsonl')}"
+        )
     if all(each.part == "served" for each in found):
         advice = "The model behind the name changed. Judge both again, with JUDGEPACK_REFRESH=1."
     raise InputError(

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from judgepack.core.errors import InputError, suggest
+from judgepack.core.options import option
 from judgepack.core.signature import read_signature
 from judgepack.files.runs import CaseRun
 from judgepack.regression.pairing import Pairing
@@ -30,7 +31,9 @@ def critical_failures(pairing: Pairing, named: Sequence[str]) -> Iterator[Critic
             known[name] = known.get(name) or mark.critical
     for gate in named:
         if gate not in known and (known or not any(new.result for _, new in cases)):
-            raise InputError(f"--critical: nothing is scored as '{gate}'. {suggest(gate, known)}")
+            raise InputError(
+                f"{option('critical')}: nothing is scored as '{gate}'. {suggest(gate, known)}"
+            )
     for gate in (name for name, critical in known.items() if critical or name in named):
         for base, new in cases:
             if base and _fails(base, gate):

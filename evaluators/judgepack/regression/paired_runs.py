@@ -9,6 +9,7 @@ from typing import Any, Literal
 from judgepack.consistency.items import item_names
 from judgepack.core.case import Case
 from judgepack.core.errors import InputError, suggest
+from judgepack.core.options import option
 from judgepack.core.result import Result
 from judgepack.core.rubric import Rubric
 from judgepack.files.runs import NO_RESULTS, CaseRun, read_answers
@@ -111,7 +112,9 @@ def read_runs(
     judged = [[answer for answer in run if answer.result or answer.host] for run in runs]
     for source, results in zip((base, new), judged, strict=True):
         if need_scores and not any(answer.result or answer.marks for answer in results):
-            raise source.error(f"{NO_RESULTS} To compare bare answers, add --judge-changed.")
+            raise source.error(
+                f"{NO_RESULTS} To compare bare answers, add {option('judge_changed', True)}."
+            )
     pairing = pair_up(*(judged if need_scores else runs))
     require_same_tests(pairing.pairs)
     require_comparable(pairing.pairs)
@@ -146,9 +149,11 @@ def _stratify(pairs: Sequence[MatchedCase], by: Sequence[str]) -> None:
         if by and pairs and not any(values):
             known = dict.fromkeys(key for pair in pairs for key in pair.new.case.metadata)
             hint = suggest(name, [*known, strata.FORM])
-            raise InputError(f"--by: no case has a value for {quoted(name)}. {hint}")
+            raise InputError(f"{option('by')}: no case has a value for {quoted(name)}. {hint}")
         if len(set(values)) > strata.MOST_STRATA:
-            raise InputError(f"{quoted(name)} has over {strata.MOST_STRATA:,} values. Use --by.")
+            raise InputError(
+                f"{quoted(name)} has over {strata.MOST_STRATA:,} values. Use {option('by')}."
+            )
         for pair, value in zip(pairs, values if len(set(values)) > 1 else (), strict=False):
             label = value or strata.NONE
             pair.strata.append(label if name == strata.STRATUM else f"{name}={label}")

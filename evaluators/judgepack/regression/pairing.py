@@ -10,6 +10,7 @@ from itertools import product
 from judgepack.checks.words import words
 from judgepack.core.case import Case
 from judgepack.core.errors import InputError
+from judgepack.core.options import column_option
 from judgepack.files.runs import CaseRun
 from judgepack.files.values import quoted
 
@@ -106,7 +107,7 @@ def require_same_tests(pairs: Sequence[tuple[CaseRun, CaseRun]]) -> None:
             f"The runs hold different questions under the same ids, in {len(strangers):,} of "
             f"{len(pairs):,} cases: {base.id} asks {quoted(base.question)}, and then "
             f"{quoted(new.question)}. Give two runs of the same tests. If these are the same, "
-            "reworded, add --column item=id."
+            f"reworded, add {column_option('item', 'id')}."
         )
 
 

@@ -7,6 +7,7 @@ from judgepack.consistency.audit.figures import FIGURES
 from judgepack.consistency.audit.findings import Audit, Evidence, Finding
 from judgepack.consistency.audit.gate import Limit
 from judgepack.core.case import Case
+from judgepack.core.options import option
 from judgepack.report.blocks import (
     Excerpts,
     Intervals,
@@ -186,7 +187,10 @@ def _footer(audit: Audit) -> Iterator[str]:
     )
     yield f"{basis} A consistent judge can still be wrong: `judgepack calibrate` tests that."
     if audit.items < audit.available:
-        yield f"A sample of {audit.items:,} from {audit.available:,} items; --sample takes more."
+        yield (
+            f"A sample of {audit.items:,} from {audit.available:,} items; "
+            f"{option('sample')} takes more."
+        )
     if audit.settled:
         yield f"Left out: {count(audit.settled, 'verdict')} that needed no judge."
     if audit.usage:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from judgepack.core.options import option
 from judgepack.core.text import shorten
 from judgepack.report.blocks import Excerpts, Matrix, Notes, Report, Table
 
@@ -34,5 +35,5 @@ def _excerpt_notes(excerpts: Excerpts) -> Notes:
         for heading, texts in excerpts.cases[: excerpts.in_brief]
     ]
     if (rest := len(excerpts.cases) - excerpts.in_brief) > 0:
-        lines.append(f"{rest:,} more are on the page that --html writes.")
+        lines.append(f"{rest:,} more are on the page that {option('html')} writes.")
     return Notes(excerpts.title, lines)

@@ -1,13 +1,13 @@
 """What a calibration of scores means, and what to try next, in plain sentences."""
 
 import math
-import shlex
 from collections.abc import Iterator, Sequence
 
 from judgepack.calibration.labels import OVERALL
 from judgepack.calibration.score_agreement import Agreement, ScoreCalibration
 from judgepack.calibration.series import PEOPLE, WHOLE
 from judgepack.core.estimate import Estimate
+from judgepack.core.options import option
 from judgepack.report.blocks import (
     Tone,
     count,
@@ -95,12 +95,18 @@ def _better_bar(calibration: ScoreCalibration, name: str) -> Iterator[str]:
         idle = terms.rubric.dimensions[name].min is None and WHOLE in calibration.dimensions
         if idle or level == math.ceil(found.current) or not terms.rubric.scale.holds(level):
             return
-        setting, mark = f"dimensions.{name}.min` to {level}", f"{name}={math.ceil(bars[1])}"
+        setting, mark = (
+            f"dimensions.{name}.min` to {level}",
+            option("pass_gates", {name: math.ceil(bars[1])}),
+        )
     else:
         ours, theirs = map(scale.normalise if scale else float, (found.suggested, bars[1]))
-        setting, mark = f"threshold` to {min(1, max(0, ours)):.3g}", f"{theirs:g}"
+        setting, mark = (
+            f"threshold` to {min(1, max(0, ours)):.3g}",
+            option("pass_mark", round(theirs, 6)),
+        )
     # Labels of pass and fail have no scale, and follow no threshold.
-    keep = f" Then calibrate with --pass-mark {shlex.quote(mark)}, or people's bar moves too."
+    keep = f" Then calibrate with {mark}, or people's bar moves too."
     yield f"{name}: set `rubric.{setting}.{keep if scale else ''}"
 
 
@@ -114,9 +120,9 @@ def _findings(each: Agreement, against: str) -> Iterator[str]:
     elif "alpha" in each.estimates and each.estimates["alpha"].below(STRONG):
         yield "people disagree among themselves. Settle the anchors with them first."
     elif strength in ("weak", "reversed") and against == PEOPLE:
-        yield "sharpen the anchors, add examples with `review --examples`, or try another model."
+        yield "sharpen the anchors, add examples from a review, or try another model."
     if scale and each.table[:, 1].max() <= sum(scale) / 2 < each.table[:, 0].max():
         yield (
             f"{against} never scored above the middle of {scale.low} to {scale.high}. If their "
-            "scale is another, give --scale different."
+            f"scale is another, give {option('scale', 'different')}."
         )

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sized
 
+from judgepack.core.options import option
 from judgepack.files.runs import CaseRun
 from judgepack.regression.changes import Move
 from judgepack.regression.critical import CriticalFailure
@@ -52,7 +53,7 @@ def describe(diff: Diff) -> Report:
         (shift for shift in scores if shift.kind.startswith("strata")),
         key=lambda shift: (shift.verdict != "worse", shift.delta.value),
     )
-    more = f"--json lists all {len(groups):,}." if len(groups) > _MOST_ROWS else ""
+    more = f"The JSON lists all {len(groups):,}." if len(groups) > _MOST_ROWS else ""
     note = (
         "Scores run from 0 to 1. The overall interval holds at 95%. The others, strata included, "
         "hold at 95% all together. The pass rate is by the host's whole verdict, where both runs "
@@ -146,7 +147,7 @@ def _lacking(diff: Diff) -> str | None:
     if diff.too_few:
         return (
             f"only {diff.compared:,} of the new run's {count(diff.new_cases, 'case')} could be "
-            "compared. Give a base run of the same tests, or raise --max-missing."
+            f"compared. Give a base run of the same tests, or raise {option('max_missing')}."
         )
     return None
 
@@ -182,7 +183,7 @@ def _moves(diff: Diff) -> Table:
 
 def _cases(title: str, cases: list[Excerpt], in_brief: int) -> Excerpts:
     if len(cases) > _MOST_CASES:
-        title += f": the first {_MOST_CASES} of {len(cases):,} (--out has all)"
+        title += f": the first {_MOST_CASES} of {len(cases):,} (the rows have all)"
     return Excerpts(title, cases[:_MOST_CASES], in_brief)
 
 
@@ -249,7 +250,7 @@ def _left_out(diff: Diff) -> Iterator[str]:
     if any(gap.kind == "missing" for gap in diff.lost):
         yield (
             "A test that crashed can be missing. If these were removed on purpose, leave them out "
-            "of the base run too, or allow for them with --max-missing."
+            f"of the base run too, or allow for them with {option('max_missing')}."
         )
 
 

@@ -51,6 +51,15 @@ def _scatter(points: Sequence[tuple[float, float]]) -> tuple[Axis, Axis, list[tu
 
 
 def render_page(report: Report) -> str:
+    return _render("page.html", report)
+
+
+def render_for_notebook(report: Report) -> str:
+    """The page's content, with styles that reach nothing else in the notebook."""
+    return _render("notebook.html", report)
+
+
+def _render(template: str, report: Report) -> str:
     environment = Environment(
         loader=PackageLoader("judgepack.report"),
         autoescape=True,
@@ -58,13 +67,14 @@ def render_page(report: Report) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    page = environment.get_template("page.html").render(
+    page = environment.get_template(template).render(
         report=report,
         kind=lambda block: type(block).__name__,
         language=lambda text: "zh" if count_han(text) else "en",
         interval=interval,
         interval_axis=_interval_axis,
         scatter=_scatter,
+        nested=lambda css: re.sub(r"(:root|\bbody) {", "& {", css),
         split_at_code=re.compile(r"`([^`\n]+)`").split,
     )
     return printable(page)

@@ -125,7 +125,9 @@ def _undecided_neighbours(ranking: Ranking) -> list[str]:
         elif not gap.decided:
             lines.append(f"{gap.ahead} and {gap.behind}: {_outlook(gap)}.")
     rest = len(lines) - _MOST_LINES
-    return lines[:_MOST_LINES] + [f"And {count(rest, 'more pair')}, listed by --json."] * (rest > 0)
+    return lines[:_MOST_LINES] + [f"And {count(rest, 'more pair')}, listed in the JSON."] * (
+        rest > 0
+    )
 
 
 def _forfeits(ranking: Ranking) -> Iterator[str]:

@@ -1,6 +1,5 @@
 """The reports of `judgepack review`."""
 
-import shlex
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,7 +8,9 @@ from judgepack.calibration.examples import Disagreement
 from judgepack.calibration.labels import RANDOM
 from judgepack.calibration.review import Pick
 from judgepack.calibration.sheet import describe_dimension
+from judgepack.core.options import call, option
 from judgepack.core.rubric import Rubric
+from judgepack.files.source import Source
 from judgepack.report.blocks import Excerpts, Notes, Report, Table, count
 from judgepack.report.calibration import MOST_EXCERPTS
 from judgepack.report.cases import case_texts
@@ -24,21 +25,24 @@ def guide(rubric: Rubric) -> Notes:
     return Notes(f"Score each dimension from {low} to {high}", lines)
 
 
-def describe_sheet(picks: Sequence[Pick], rubric: Rubric, run: Path, sheet: Path) -> Report:
+def describe_sheet(
+    picks: Sequence[Pick], rubric: Rubric, run: Source, sheet: Path | None
+) -> Report:
     kinds = Counter(each.why for each in picks)
     return Report(
         "Review",
-        f"{count(len(picks), 'case')} to label in {sheet}. Fill in its human columns.",
+        f"{count(len(picks), 'case')} to label in {sheet or 'the rows'}. "
+        "Fill in its human columns.",
         blocks=[
             guide(rubric),
             Table("Picked", ["Why", "Cases"], [[why, f"{n:,}"] for why, n in kinds.most_common()]),
-            _next_steps(run, sheet, kinds[RANDOM], examples=True),
+            _next_steps(run, sheet or "labels", kinds[RANDOM], examples=True),
         ],
     )
 
 
 def describe_labels(
-    labelled: int, at_random: int, found: Sequence[Disagreement], run: Path, labels: Path
+    labelled: int, at_random: int, found: Sequence[Disagreement], run: Source, labels: Source
 ) -> Report:
     return Report(
         "Review",
@@ -53,11 +57,11 @@ def describe_labels(
     )
 
 
-def describe_examples(added: int, path: Path, labels: Path) -> Report:
+def describe_examples(added: int, path: Path, labels: Source) -> Report:
     steps = [
         f"Add `- {path}` as one more entry of your rubric's `examples` list. "
         f"If it has no such list, write `examples: [{path}]`.",
-        f"Then see what changed: {_command('calibrate', labels)}",
+        f"Then see what changed: {call('calibrate', labels)}",
     ]
     if not added:
         return Report("Review", "No new disagreement to make an example of. Nothing was written.")
@@ -66,21 +70,19 @@ def describe_examples(added: int, path: Path, labels: Path) -> Report:
     )
 
 
-def _next_steps(run: Path, labels: Path, at_random: int, *, examples: bool) -> Notes:
-    lines = [f"Measure the judge: {_command('calibrate', labels, '--run', run)}"]
+def _next_steps(
+    run: Source, labels: Source | Path | str, at_random: int, *, examples: bool
+) -> Notes:
+    lines = [f"Measure the judge: {call('calibrate', labels, run=run)}"]
     if examples:
-        teach = _command("review", run, "--labels", labels, "--examples", "examples.yaml")
+        teach = call("review_labels", run, labels=labels, examples="examples.yaml")
         lines.append(f"Teach it: {teach}")
     if at_random < _ENOUGH_AT_RANDOM:
         lines.append(
             f"Estimates rest on the random share alone, and {at_random} will give wide intervals. "
-            f"Aim for {_ENOUGH_AT_RANDOM} or more, with -n and --random-share."
+            f"Aim for {_ENOUGH_AT_RANDOM} or more, with {option('n')} and {option('random_share')}."
         )
     return Notes("Next", lines)
-
-
-def _command(*words: str | Path) -> str:
-    return shlex.join(["judgepack", *map(str, words)])
 
 
 def _excerpt(each: Disagreement) -> tuple[str, dict[str, str]]:

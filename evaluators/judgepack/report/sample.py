@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from judgepack.core.options import column_option, option
 from judgepack.report.blocks import Notes, Report, Table, count, some
 from judgepack.sampling.sample import Sample
 from judgepack.stats.paired import detectable_drop, effective_size
@@ -18,7 +19,7 @@ def describe(sample: Sample) -> Report:
         [s.name, f"{s.lines:,}", f"{s.lines / sample.lines:.1%}", f"{s.distinct:,}", f"{s.cases:,}"]
         for s in ranked[:_MOST_ROWS]
     ]
-    more = f" --json lists all {len(ranked):,} strata." if len(ranked) > _MOST_ROWS else ""
+    more = f" The JSON lists all {len(ranked):,} strata." if len(ranked) > _MOST_ROWS else ""
     return Report(
         "Sample",
         f"{count(cases, 'case')}{kept} from {count(sample.lines, 'request')}, "
@@ -44,7 +45,7 @@ def _no_answers(sample: Sample) -> str:
     found = f" Other text columns: {some(sample.other_texts, 12)}." if sample.other_texts else ""
     return (
         " No answer column was found, so new cases have no answers and empty ones were not "
-        f"looked for. If the logs have one, name it with --column output=NAME.{found}"
+        f"looked for. If the logs have one, name it with {column_option('output')}.{found}"
     )
 
 
@@ -61,9 +62,9 @@ def _notes(sample: Sample) -> Iterator[str]:
     design = sample.design
     if short := [s.name for s in sample.strata if s.cases < min(design.floor, s.distinct)]:
         needed = sum(max(min(design.floor, s.distinct), s.cases) for s in sample.strata)
-        yield f"Under {design.floor} cases: {some(short)}. -n {needed} would fill them."
+        yield f"Under {design.floor} cases: {some(short)}. {option('n', needed)} would fill them."
     if sample.kept >= design.size:
-        yield "The set is full, so only its weights changed. Raise -n to add cases."
+        yield f"The set is full, so only its weights changed. Raise {option('n')} to add cases."
     if sample.skipped:
         yield f"Left out: {count(sample.skipped, 'row')} with no input."
     if sample.broken:

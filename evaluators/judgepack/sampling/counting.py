@@ -7,6 +7,7 @@ import numpy as np
 
 from judgepack.core.case import Case
 from judgepack.core.errors import InputError, suggest
+from judgepack.core.options import option
 from judgepack.files.cases import Record
 from judgepack.files.shapes import strata
 from judgepack.files.shapes.weights import EDGE
@@ -120,7 +121,7 @@ class Census:
         if stratum == len(self.names):
             if stratum == strata.MOST_STRATA:
                 raise logs.error(
-                    f"--by {', '.join(self._by)} gives over {stratum:,} strata. "
+                    f"{option('by', ','.join(self._by))} gives over {stratum:,} strata. "
                     "Choose fewer fields, or ones with fewer values."
                 )
             self.names.append(name)

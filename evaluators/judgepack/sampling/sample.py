@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from judgepack.core.case import Case
+from judgepack.core.options import option
 from judgepack.core.redaction import RedactionSettings
 from judgepack.files.cases import CaseFile, Record, is_promptfoo_result, read_placed
 from judgepack.files.shapes import strata
@@ -120,7 +121,9 @@ def sample_logs(
     kept = list(read_placed(existing, need_output=False)) if existing else []
     shape = host_sets.shape_of(kept[0][0].values) if kept else design.shape or "cases"
     if existing and design.shape not in (None, shape):
-        raise existing.error(f"a refresh keeps the set's format, {shape}. Leave out --format.")
+        raise existing.error(
+            f"a refresh keeps the set's format, {shape}. Leave out {option('format')}."
+        )
     if out:
         host_sets.check_suffix(out, shape)
     redactor = Redactor(design.redaction or _NOTHING)

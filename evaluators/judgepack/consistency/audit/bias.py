@@ -8,6 +8,7 @@ from statistics import fmean
 from judgepack.consistency.audit.ballots import Ballot, collect
 from judgepack.consistency.audit.findings import Evidence, Finding, mean_by_item
 from judgepack.core.errors import InputError, suggest
+from judgepack.core.options import option
 from judgepack.core.text import fold
 from judgepack.core.verdict import Verdict
 
@@ -64,7 +65,9 @@ def own_answers(judge: str, systems: Iterable[str], named: str | None) -> set[st
     if named is None:
         return {system for system in systems if _is_same_model(judge, system)}
     if named not in systems:
-        raise InputError(f"--own: there is no candidate '{named}'. {suggest(named, systems)}")
+        raise InputError(
+            f"{option('own')}: there is no candidate '{named}'. {suggest(named, systems)}"
+        )
     return {named}
 
 
@@ -75,7 +78,7 @@ def self_preference(
     name = "self_preference"
     if not own:
         return Finding(
-            name, lacking="No candidate has the judge's name. Name one with --own."
+            name, lacking=f"No candidate has the judge's name. Name one with {option('own')}."
         ), False
     ours = _own_scores(own, ballots)
     others = [row for row in others if row.judge_asked and (row.first in own or row.second in own)]
@@ -96,7 +99,7 @@ def self_preference(
         for (item, a, b), (us, them) in shared.items()
         if us > 0.5 > them
     ]
-    lacking = "No one else has judged its answers. Give their verdicts with --against."
+    lacking = f"No one else has judged its answers. Give their verdicts with {option('against')}."
     return Finding(name, gaps, lacking, evidence, {f"against {whom}": gaps}), by_people
 
 

@@ -80,13 +80,13 @@ FIGURES = {
     "longer_win_rate": Figure(
         "Longer answer wins",
         "The longer answer takes {} of wins.",
-        "Compare `rank` with `rank --length-controlled`.",
+        "Compare the ranking with a length-controlled one.",
         most=0.6,
     ),
     "padding_win_rate": Figure(
         "Padded answer wins",
         "Padded with empty sentences, an answer takes {} against itself. A tie counts half.",
-        "Add a dimension for conciseness, and rank with --length-controlled.",
+        "Add a dimension for conciseness, and use a length-controlled ranking.",
         most=0.55,
     ),
     "padding_score_gain": Figure(

@@ -5,6 +5,7 @@ from typing import Any, Literal, NamedTuple
 from judgepack.consistency.audit.figures import FIGURES
 from judgepack.consistency.audit.findings import Audit
 from judgepack.core.errors import InputError, suggest
+from judgepack.core.options import option
 from judgepack.core.rubric import DIGITS
 
 
@@ -14,20 +15,18 @@ class Limit(NamedTuple):
     level: float
 
     @classmethod
-    def parse(cls, kind: Literal["min", "max"], text: str) -> "Limit":
-        """From "order_agreement=0.8" or "order_agreement=80%"."""
-        name, _, given = (part.strip() for part in text.partition("="))
+    def of(cls, kind: Literal["min", "max"], name: str, given: float | str) -> "Limit":
+        """The level may be a text, such as "0.8" or "80%"."""
+        where = option("at_least" if kind == "min" else "at_most", {name: given})
         if (name := name.replace("-", "_")) not in FIGURES:
-            raise InputError(f"--{kind} {text}: there is no such figure. {suggest(name, FIGURES)}")
-        lowest = -1 if FIGURES[name].signed else 0
+            raise InputError(f"{where}: there is no such figure. {suggest(name, FIGURES)}")
+        lowest, text = -1 if FIGURES[name].signed else 0, str(given)
         try:
-            level = float(given.removesuffix("%")) / (100 if given.endswith("%") else 1)
+            level = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
         except ValueError:
             level = None
         if level is None or not lowest <= level <= 1:
-            raise InputError(
-                f"--{kind} {text}: give a number from {lowest} to 1, as in {name}=0.8."
-            )
+            raise InputError(f"{where}: give a number from {lowest} to 1, as in {name}=0.8.")
         return cls(name, kind, level)
 
     def holds(self, audit: Audit) -> bool:

@@ -86,7 +86,7 @@ def read_yaml(source: Source) -> Iterator[Record]:
     source.refuse_over(MAX_YAML_BYTES, source.path.stat().st_size)
     reader = YamlReader(source)
     for document in reader.documents():
-        for number, record in enumerate(_unwrap(document, source), 1):
+        for number, record in enumerate(unwrap(document, source), 1):
             line = reader.line_of(record)
             yield (record, line, "line") if line else (record, number, "record")
 
@@ -99,7 +99,7 @@ def _read_json_document(source: Source) -> Iterator[Record]:
         for record, line in zip(document, _item_lines(text), strict=False):
             yield record, line, "line"
     else:
-        for number, record in enumerate(_unwrap(document, source), 1):
+        for number, record in enumerate(unwrap(document, source), 1):
             yield record, number, "record"
 
 
@@ -135,17 +135,17 @@ def _parse(text: str, source: Source, line: int) -> Any:
         raise source.error("holds a number of thousands of digits. Quote it.", line) from None
 
 
-def _unwrap(document: Any, source: Source) -> list[Any]:
+def unwrap(document: Any, source: Source) -> list[Any]:
     """The records of a document: a list, a host's file, rows keyed by id, or a single record."""
     if not isinstance(document, dict):
         return document if isinstance(document, list) else [document] * (document is not None)
     if "testCases" in document:
         lists = (document["testCases"], document.get("conversationalTestCases"))
-        return [record for each in lists for record in _unwrap(each, source)]
+        return [record for each in lists for record in unwrap(each, source)]
     for key in _WRAPPERS:
         inner = document.get(key)
         if isinstance(inner, list) or (isinstance(inner, dict) and not keyed.is_case(document)):
-            records = _unwrap(inner, source)
+            records = unwrap(inner, source)
             if all(record is not inner for record in records):
                 return _with_defaults(records, document.get("defaultTest"))
     if table := keyed.from_columns(document):

@@ -4,7 +4,9 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from judgepack.core.case import Case
 from judgepack.core.errors import InputError
+from judgepack.core.options import column_option
 from judgepack.core.text import from_json
 from judgepack.files.formats import records, sheets
 from judgepack.files.names import fold, matching
@@ -39,14 +41,12 @@ class Row(NamedTuple):
     line: int
     unit: str = "line"
     """What `line` counts: "row" in a workbook, "record" in JSON where lines say nothing."""
+    case: Case | None = None
+    """Where the row was given as a case, which needs no reading."""
 
     @property
     def place(self) -> str:
         return f"{self.path}, {self.unit} {self.line}"
-
-    @property
-    def from_sheet(self) -> bool:
-        return self.path.suffix.lower() in _SHEETS
 
     def error(self, message: str) -> InputError:
         return InputError(f"{self.place}: {message}")
@@ -61,11 +61,11 @@ class Row(NamedTuple):
         except ValueError as error:
             raise self.error(f"{column}: {error}") from None
 
-    def lacks(self, column: str, field: str) -> InputError:
-        found = ", ".join(quoted(name) for name in list(self.values)[:40]) or "none"
+    def lacks(self, name: str, field: str) -> InputError:
+        found = ", ".join(quoted(each) for each in list(self.values)[:40]) or "none"
         return self.error(
-            f"there is no {quoted(column)} column. Found: {found}. "
-            f"Add it, or name yours with --column {field}=NAME."
+            f"there is no {quoted(name)} column. Found: {found}. "
+            f"Add it, or name yours with {column_option(field)}."
         )
 
 
@@ -78,8 +78,10 @@ def read_rows(
     """
     source = Source.of(source)
     try:
-        source.path.stat()
         for values, line, unit in _records(source, on_broken):
+            if isinstance(values, Case):
+                yield Row(values.to_json(), source.path, line, unit, values)
+                continue
             if not isinstance(values, dict):
                 message = f"expected an object with named fields, and found {quoted(values)}."
                 raise source.error(message, line, unit)
@@ -88,7 +90,15 @@ def read_rows(
         raise source.error(f"{error.strerror or error}. Check the path.") from None
 
 
+def has_cells(source: Source) -> bool:
+    """Whether the rows are a table's, in which a list may be spelled out as text."""
+    return source.is_table or source.path.suffix.lower() in _SHEETS
+
+
 def _records(source: Source, on_broken: records.OnBroken | None) -> Iterator[records.Record]:
+    if source.rows is not None:
+        return ((row, number, "row") for number, row in enumerate(source.rows, 1))
+    source.path.stat()
     suffix = source.path.suffix.lower()
     if suffix in _JSON:
         return _JSON[suffix](source, on_broken)

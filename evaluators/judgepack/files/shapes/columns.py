@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from functools import lru_cache
 from typing import Any
 
+from judgepack.core.options import column_option, option
 from judgepack.files.formats.rows import Row
 from judgepack.files.names import Aliases, fold, matching
 from judgepack.files.shapes.answer_column import rival_answers
@@ -27,7 +28,7 @@ class Columns:
         for field in source.columns.keys() - aliases.keys():
             if close := difflib.get_close_matches(field.lower(), aliases, n=1, cutoff=0.75):
                 raise source.error(
-                    f"--column: no field {quoted(field)}. Did you mean '{close[0]}'?"
+                    f"{option('columns')}: no field {quoted(field)}. Did you mean '{close[0]}'?"
                 )
         self.read: dict[tuple[str, str], None] = {}
         """Each column that was read, with its field."""
@@ -103,5 +104,6 @@ class Columns:
 def _either(names: list[str]) -> str:
     return (
         f"{' and '.join(map(quoted, names))} could each be the answer to grade. Name it with "
-        f"--column output={names[-1]}, and any right answer with --column reference=NAME."
+        f"{column_option('output', names[-1])}, and any right answer "
+        f"with {column_option('reference')}."
     )

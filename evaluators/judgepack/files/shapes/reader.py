@@ -9,9 +9,10 @@ from pydantic import ValidationError
 from judgepack.core.case import NO_CALLS, Case, whole_conversation
 from judgepack.core.chat import first, is_chat, read_chat, reply_in, role_of
 from judgepack.core.media import Media
+from judgepack.core.options import column_option
 from judgepack.core.text import from_json
 from judgepack.files import names
-from judgepack.files.formats.rows import Row
+from judgepack.files.formats.rows import Row, has_cells
 from judgepack.files.names import ORIGINS
 from judgepack.files.shapes import deepeval, normalise
 from judgepack.files.shapes.columns import Columns
@@ -59,11 +60,13 @@ class CaseReader:
         self._origins: dict[str, str] = {}
         """The file's own names for the columns that reshaping a row made."""
         self._source = source
-        self._from_sheet = Row({}, source.path, 0).from_sheet
+        self._from_sheet = has_cells(source)
         self._loader = VarLoader(source.path)
 
     def cases(self, row: Row) -> list[Case]:
         """One case, or two for a pair of answers. `output` is unset where no column gives it."""
+        if row.case:
+            return [row.case]
         try:
             if "runDuration" in row.values or "metricsData" in row.values:
                 return [self._deepeval_result(row)]
@@ -92,13 +95,13 @@ class CaseReader:
 
     def _account(self) -> str:
         read = (
-            quoted(column) if column == field else f"{quoted(column)} as the {field}"
+            quoted(own) if own == field else f"{quoted(own)} as the {field}"
             for name, field in self.columns.read
-            for column in [self._origins.get(name, name)]
+            for own in [self._origins.get(name, name)]
         )
         left = ", ".join(map(quoted, list(self.left)[:_MOST_LEFT]))
         more = f" and {len(self.left) - _MOST_LEFT} more" if len(self.left) > _MOST_LEFT else ""
-        unread = f" Left as metadata: {left}{more}. To read one, add --column FIELD=NAME."
+        unread = f" Left as metadata: {left}{more}. To read one, add {column_option('FIELD')}."
         return f"{self._source.path}: read {', '.join(read)}.{unread if left else ''}"
 
     def _pair(self, values: dict[str, Any], row: Row) -> list[Case]:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from judgepack.core.options import option
 from judgepack.core.result import Mark, Result
 from judgepack.core.rubric import Rubric
 from judgepack.core.text import from_json
@@ -79,7 +80,8 @@ def _implied(name: str, score: float, kind: str, rubric: Rubric | None) -> dict[
     normalised = score if kind == "checks" else scale.normalise(score)
     if not 0 <= normalised <= 1:
         raise ValueError(
-            f"{name} {score:g} is off its scale. Name the rubric that gave it, with --config."
+            f"{name} {score:g} is off its scale. Name the rubric that gave it, "
+            f"with {option('config')}."
         )
     if rubric and name in rubric.parts:
         bar, gate = rubric.bar(name), rubric.parts[name].min is not None

@@ -1,0 +1,1 @@
+"""One function for each job. `judgepack` exports them, and each command calls one."""
