@@ -1,4 +1,4 @@
-"""Find how far a cheap judge can stand in for the strong one. It needs no labels."""
+"""Pick the confidence threshold for a cascade's cheap judge. This needs no labels."""
 
 import random
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -37,7 +37,7 @@ class Trial(NamedTuple):
 class Fitness:
     band: Band
     disagreement: Estimate
-    """Among the cases that the cheap judge would decide, or where it is unfit, was sure of."""
+    """Among the cases the cheap judge would decide or, if it is unfit, had any confidence in."""
     escalated: Estimate
     errors: int
     usage: Usage
@@ -63,7 +63,7 @@ def disagreement_above(trials: Sequence[Trial], cut: float) -> Estimate:
 
 
 def choose_band(trials: Sequence[Trial], tolerance: float) -> float:
-    """The narrowest band to escalate that leaves the cheap judge within the tolerance."""
+    """The lowest confidence threshold above which disagreement is within the tolerance."""
     for cut in sorted({0, *(trial.confidence for trial in trials)}):
         found = disagreement_above(trials, cut)
         if found.below(_ROOM_FOR_CHANCE * tolerance) and (found.value or 0) <= tolerance:
@@ -77,7 +77,7 @@ def trial_of(cheap: Attempt, strong: Attempt) -> Trial:
 
 
 class CascadeTrial:
-    """Puts a seeded sample to both judges: answers to score, or with `comparing`, pairs."""
+    """Runs both judges on a seeded sample of answers, or of pairs if `comparing`."""
 
     def __init__(
         self, judge: Judge, cases: Iterable[Case], *, comparing: bool, size: int, seed: int = 0
@@ -88,7 +88,7 @@ class CascadeTrial:
         self.cascade: Cascade = judge.cascade
         self._work: Work = "comparing" if comparing else "scoring"
         units: list[Case | Pair] = list(line_up(cases).pairs()) if comparing else list(cases)
-        # One unit an item, since those of one item go together, and only those that need a judge.
+        # Take one per item, since an item's cases are correlated, and only if it needs a judge.
         random.Random(seed).shuffle(units)
         by_item: dict[object, Case | Pair] = {}
         for unit in units:
@@ -118,7 +118,7 @@ class CascadeTrial:
                         yield from pairwise.asks(first, second, wording)
 
     def run(self, progress: Callable[[Iterator[Any]], Iterator[Any]] = iter) -> Fitness:
-        """Saves the band, unless the strong judge failed too often to be a yardstick."""
+        """Run the trial and save the threshold. Raises JudgeError if too many cases failed."""
         trials, usage, errors = [], Usage(), []
         for outcome, spent in progress(self._judge.map(self._try, self.units)):
             usage.add(spent)
@@ -151,7 +151,7 @@ class CascadeTrial:
         try:
             cheap = self._attempt(self.cascade.cheap, unit, trace)
         except StopError as error:
-            # A bad key says nothing about the cheap judge's fitness.
+            # An error such as a bad key says nothing about how good the cheap judge is.
             return str(error), trace.usage
         except JudgeError:
             cheap = Attempt(None, 0)

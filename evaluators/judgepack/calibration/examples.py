@@ -40,7 +40,7 @@ class Disagreement(NamedTuple):
 
 
 def disagreements(labelled: Sequence[Judged], rubric: Rubric) -> list[Disagreement]:
-    """Largest first. Among equals the targeted come first, which spares the random share."""
+    """The disagreements, largest first. Ties go to targeted cases, to spare the random sample."""
     if stray := stray_label((case for case, _ in labelled), rubric):
         raise InputError(f"{stray} Correct it in the labels.")
     found = []

@@ -1,4 +1,4 @@
-"""People's labels: whose answers they are about, and which of them may stand behind an estimate."""
+"""Human labels: reading them, matching them to answers, and which may be used in estimates."""
 
 import re
 from collections import Counter, defaultdict
@@ -24,14 +24,14 @@ PICK = "review_pick"
 RANDOM, TARGETED = "random", "targeted"
 NOTE, GUIDE = "review_note", "review_guide"
 OVERALL = "overall"
-"""What a label that names no dimension is read as."""
+"""The dimension given to a label that names none."""
 _BLIND_ID = re.compile(r"case-[\da-f]{10}(?:#\d+)?")
 
 Judged = tuple[Case, Result]
 
 
 def read_labels(file: Source, rubric: Rubric | None, *, need_output: bool = False) -> list[Case]:
-    """A review's sheet must still have its marks, and scores on this rubric's scale."""
+    """Read labelled cases. A review's sheet must keep its PICK column and the rubric's scale."""
     cases = []
     for row, case in read_placed(file, need_output=need_output):
         if case.human and {fold(PICK), fold(NOTE), fold(GUIDE)} & set(map(fold, row.values)):
@@ -59,7 +59,7 @@ def _check_reviewed(row: Row, case: Case, rubric: Rubric | None) -> None:
 
 
 def unmatched_labels(cases: Iterable[Case], scored: Sequence[str]) -> list[str]:
-    """A sentence on each label that the judge has no score for, such as a mistyped header."""
+    """A warning for each label that the judge has no score for, such as a mistyped header."""
     known = {OVERALL, *map(fold, scored)}
     given = dict.fromkeys(name for case in cases for name in case.human)
     return [
@@ -70,7 +70,7 @@ def unmatched_labels(cases: Iterable[Case], scored: Sequence[str]) -> list[str]:
 
 
 def wording(case: Case | Example) -> str:
-    """A hash of what was asked and answered, blind to the spacing that a spreadsheet alters."""
+    """A hash of the input, output and context, ignoring the spacing that spreadsheets alter."""
     return digest(_texts(case), 16)
 
 
@@ -79,7 +79,7 @@ def _texts(case: Case | Example) -> list[str]:
 
 
 def is_among(examples: Iterable[Example]) -> Callable[[Case], bool]:
-    """Whether a case is one of these, though either may have been redacted."""
+    """A test for whether a case is one of the examples, even if either was redacted."""
     shown = list(map(_texts, examples))
 
     def is_one(case: Case) -> bool:
@@ -93,7 +93,7 @@ def is_among(examples: Iterable[Example]) -> Callable[[Case], bool]:
 
 
 def is_example(rubric: Rubric) -> Callable[[Case], bool]:
-    """The judge has been shown these cases' scores, so agreeing on them proves nothing."""
+    """A test for the rubric's examples. The judge sees their scores, so agreeing is no proof."""
     return is_among(rubric.examples)
 
 
@@ -108,19 +108,19 @@ def ratings(case: Case) -> dict[str, list[float]]:
 
 
 def label(case: Case, dimension: str) -> float | None:
-    """The mean of the raters."""
+    """The raters' mean score on the dimension, if there is one."""
     scores = ratings(case).get(fold(dimension))
     return fmean(scores) if scores else None
 
 
 def numbered(names: Iterable[str]) -> Ints:
-    """Numbered in sorted order, so that the order of rows decides nothing."""
+    """A number for each name, in sorted order so that the order of rows has no effect."""
     numbers: Ints = np.unique(np.array(list(names), object), return_inverse=True)[1]
     return numbers
 
 
 def items(cases: Iterable[Case]) -> Ints:
-    """Cases belong together if they share an `item`, or else a question and its context."""
+    """Each case's item number: by its `item`, or else by its question and context."""
     return numbered(map(_item, cases))
 
 
@@ -129,7 +129,7 @@ def _item(case: Case) -> str:
 
 
 def blind_ids(run: Iterable[Case]) -> dict[str | None, str]:
-    """By its own id, each case's id on a sheet that hides its system or some of its text."""
+    """Map case ids to anonymous ones, for a sheet that hides the system or redacts text."""
     seen: Counter[str] = Counter()
     ids = {}
     for case in sorted(run, key=lambda case: str(case.id)):
@@ -139,13 +139,13 @@ def blind_ids(run: Iterable[Case]) -> dict[str | None, str]:
 
 
 def _blind_id(case: Case) -> str:
-    # A hash of the whole id or the texts would give a redacted value to anyone who tried them
-    # all. The lengths are enough to show that a placeholder no longer stands for the same text.
+    # A full hash of the id or the texts would let a redacted value be found by brute force. The
+    # lengths are enough to show that a placeholder no longer stands for the same text.
     return f"case-{digest([digest(case.id, 2), *map(len, _texts(case)[:2])], 10)}"
 
 
 def locate(run: Sequence[Judged], labelled: Iterable[Case]) -> Iterator[tuple[Case, int]]:
-    """Each labelled case and its place in the run. None is put on an answer that has changed."""
+    """Each labelled case and its index in the run. Refuses a label whose answer has changed."""
     cases = [case for case, _ in run]
     blind = blind_ids(cases)
     by_id = {name: at for at, case in enumerate(cases) for name in (blind[case.id], case.id)}
@@ -203,7 +203,7 @@ def attach(
 
 
 def stray_label(cases: Iterable[Case], rubric: Rubric) -> str | None:
-    """A sentence about the first label that is off the rubric's scale."""
+    """An error message for the first label that is off the rubric's scale, if any."""
     low, high = rubric.scale
     names = {fold(name): name for name in rubric.dimensions}
     for case in cases:

@@ -1,4 +1,4 @@
-"""Put a gold set to the judge. Only the cases that can stand behind an estimate are paid for."""
+"""Run the judge on a labelled set. Only cases that can be used in an estimate are sent."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -56,7 +56,7 @@ class GoldCases:
 
 
 class GoldPairs:
-    """Each pair is put in both orders, and under each configured wording."""
+    """Labelled pairs, each judged in both orders and under each configured wording."""
 
     def __init__(self, judge: Judge, cases: Sequence[Case], wording: str | None = None) -> None:
         sides: dict[str, dict[str | None, Case]] = defaultdict(dict)

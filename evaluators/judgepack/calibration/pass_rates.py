@@ -1,4 +1,4 @@
-"""The share of a run that people would pass, which only a random sample of labels can tell."""
+"""Estimate the share of a run that people would pass, from a random sample of labels."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -22,9 +22,9 @@ class LabelledRun:
     """How a run's labels were collected, and how much each of its cases counts."""
 
     sheet: Sequence[Case]
-    """The rows of the file of labels, in its order, blank ones too."""
+    """The rows of the labels file in order, including the unlabelled ones."""
     weights: Sequence[float | None]
-    """The `sample_weight` of each case of the run. One without counts as the mean."""
+    """Each case's `sample_weight`. A case without one gets the mean weight."""
 
     @property
     def is_weighted(self) -> bool:
@@ -32,7 +32,7 @@ class LabelledRun:
 
     @cached_property
     def why_not_random(self) -> str | None:
-        """With what to do about it."""
+        """Why the labels are not a random sample and how to fix that, or None if they are."""
         drawn = [case for case in self.sheet if not is_targeted(case)]
         if any(case.human and PICK not in case.metadata for case in drawn):
             return (
@@ -51,7 +51,7 @@ class LabelledRun:
         return None
 
     def pass_rates(self, series: Series, targeted: Flags, items: Ints) -> dict[str, Estimate]:
-        """Examples stay in: a random sample less its worst disagreements is random no more."""
+        """The pass rates. Examples stay in, since dropping them would bias the random sample."""
         if not series.bars:
             return {}
         judge, people = (series.table >= series.bars).T

@@ -21,7 +21,7 @@ class Pick(NamedTuple):
     case: Case
     why: str
     rubrics: Sequence[Rubric] = ()
-    """Those of the asserts that judged it."""
+    """The rubrics of the asserts that judged it."""
 
 
 def pick(
@@ -31,7 +31,7 @@ def pick(
     random_share: float = 0.5,
     seed: int = 0,
 ) -> list[Pick]:
-    """Shuffled, so that a review stopped halfway still has a random share that is random."""
+    """Pick random and targeted cases, shuffled so that stopping early leaves a fair sample."""
     if not rubric.dimensions:
         raise InputError("The rubric has no 'dimensions', so there is nothing to label.")
     require_scale((result for _, result in run), rubric)
@@ -44,7 +44,7 @@ def pick(
     draw = random.Random(seed)
     pool.sort(key=lambda each: str(each[0].id))
     draw.shuffle(pool)
-    # The random share is drawn first. What the targeted picks left over would be no fair sample.
+    # Draw the random share first, since what the targeted picks leave is not a fair sample.
     drawn = count if count == len(pool) else math.ceil(count * random_share)
     picks = {case.id: Pick(case, RANDOM) for case, _ in pool[:drawn]}
     for each in _targets(pool[drawn:], rubric):
@@ -55,7 +55,7 @@ def pick(
 
 
 def _targets(pool: Sequence[Judged], rubric: Rubric) -> Iterator[Pick]:
-    """The kinds take turns, each with its best case first."""
+    """Targeted picks, alternating between the reasons to pick, with the best of each first."""
     unsure = [each for each in pool if any(_doubt(each[1]))]
     lowest = sorted(pool, key=lambda each: (each[1].score, each[1].mean or 0))
     queues = {
@@ -71,7 +71,7 @@ def _targets(pool: Sequence[Judged], rubric: Rubric) -> Iterator[Pick]:
 
 
 def _doubt(result: Result) -> tuple[float, float]:
-    """How far the votes split; and, as one vote cannot, how far the dimensions pull apart."""
+    """How unsure the judge was: the spread of its votes, and then that of the dimensions."""
     marks = result.dimensions.values()
     split = max((mark.votes[-1] - mark.votes[0] for mark in marks if mark.votes), default=0)
     scores = [mark.score for mark in marks] or [0]

@@ -1,4 +1,4 @@
-"""Keep a calibration, and test a later one against it on the cases that they share."""
+"""Save a calibration, and compare a later one with it on the cases that they share."""
 
 import json
 from collections import defaultdict
@@ -31,7 +31,7 @@ _FALSE_ALARMS = 0.05
 
 
 class Saved(BaseModel):
-    """It holds hashes and numbers, and none of the cases' texts."""
+    """A saved calibration. It holds hashes and numbers, and none of the cases' texts."""
 
     format: Literal["judgepack-calibration"]
     version: int
@@ -68,7 +68,7 @@ class BaselineChange:
 
     @property
     def lowered(self) -> list[Shift]:
-        """The chance of a false alarm is shared out over the tests (Bonferroni)."""
+        """The changes that are significant drops, after a Bonferroni correction."""
         return [each for each in self.shifts if each.p_lower < _FALSE_ALARMS / len(self.shifts)]
 
     def to_json(self) -> dict[str, Any]:
@@ -109,7 +109,7 @@ def load(path: Path) -> Saved:
 
 
 def compare(saved: Saved, calibration: Calibration) -> BaselineChange:
-    """Both sets of scores are held against today's labels, so a corrected label is no change."""
+    """Compare with a baseline. Both use today's labels, so fixing a label is not a change."""
     shifts = []
     for name, keys, table, items, scale, statistics in _scored(calibration):
         earlier = saved.scores.get(name, {})
@@ -118,8 +118,8 @@ def compare(saved: Saved, calibration: Calibration) -> BaselineChange:
             continue
         new = table[shared]
         old = np.column_stack([[earlier[key] for key in keys if key in earlier], new[:, 1]])
-        # Weighted kappa sees a judge that keeps its order but grows lenient or harsh.
-        # One that no longer gives the top score leaves no scale to guess, so the saved one holds.
+        # Weighted kappa detects a judge that keeps its ranking but grows lenient or harsh. If it
+        # stops giving the top score, the scale cannot be guessed, so the saved one is used.
         kept = saved.scales.get(name)
         if kept and (scale == kept if scale else kept[0] <= new.min() <= new.max() <= kept[1]):
             statistics = [*statistics, agreement.weighted_kappa]

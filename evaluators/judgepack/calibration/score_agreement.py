@@ -30,7 +30,7 @@ class Suggestion:
     suggested: float
     current_kappa: Estimate
     held_out_kappa: Estimate
-    """Between people's verdicts and those under a threshold that other items chose."""
+    """Kappa between people's passes and the judge's, with a cross-validated threshold."""
 
     def to_json(self) -> dict[str, Any]:
         return {k: v.to_json() if isinstance(v, Estimate) else v for k, v in vars(self).items()}
@@ -38,7 +38,7 @@ class Suggestion:
 
 @dataclass(frozen=True)
 class Agreement:
-    """One dimension. An estimate that would mean nothing is absent."""
+    """The agreement on one dimension. Estimates that would be meaningless are left out."""
 
     series: Series
     used: Flags
@@ -67,10 +67,10 @@ class ScoreCalibration:
     items: Ints
     dimensions: dict[str, Agreement]
     left_out: dict[str, int]
-    """The labelled cases that are `targeted`, and those that are the rubric's `examples`."""
+    """How many labelled cases were left out as `targeted`, and as the rubric's `examples`."""
     usage: Usage = field(default_factory=Usage)
     run: LabelledRun | None = None
-    """None for a gold set, which stands for no larger run."""
+    """None for a standalone labelled set, which is not a sample of a larger run."""
 
     @cached_property
     def used(self) -> Flags:

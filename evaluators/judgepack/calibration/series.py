@@ -1,4 +1,4 @@
-"""Lay a judge's scores beside people's, and work out whether they share a scale."""
+"""Line up a judge's scores with people's, and work out whether they share a scale."""
 
 import math
 from bisect import bisect_left
@@ -22,7 +22,7 @@ from judgepack.stats.games import Flags, Floats
 
 PEOPLE = "people"
 WHOLE = "whole rubric"
-"""The rubric's score from 0 to 1, against the one that people's labels give."""
+"""The name for the rubric's total from 0 to 1, compared with the total from people's labels."""
 
 _USUAL_TOPS = (1, 5, 10, 100)
 _POSSIBLE_TOPS = (1, 2, 3, 4, 5, 7, 10, 20, 100)
@@ -30,17 +30,17 @@ _POSSIBLE_TOPS = (1, 2, 3, 4, 5, 7, 10, 20, 100)
 
 @dataclass(frozen=True)
 class Terms:
-    """What the scores are held against, and how to read them."""
+    """A calibration's settings: what the scores are compared with, and how to read them."""
 
     rubric: Rubric
     against: str = PEOPLE
-    """Or a recorded judge, or a numeric column."""
+    """People, or the name of a recorded judge or of a numeric column."""
     scale: Scale | Literal["different"] | None = None
-    """That of both sides. By default the rubric's, or else guessed from the scores."""
+    """The scale of both sides. By default the rubric's, or else guessed from the scores."""
     pass_mark: float | None = None
     """What people's score must reach, from 0 to 1. By default the rubric's threshold."""
     own_rubric: bool = True
-    """False where none was chosen, so that its scale and gates say nothing of recorded scores."""
+    """False if no rubric was chosen, so its scale and gates do not apply to recorded scores."""
     gates: Mapping[str, int] = field(default_factory=dict)
     """People's `min` for these dimensions, where it is not the judge's."""
 
@@ -62,7 +62,7 @@ class Terms:
 
 @dataclass(frozen=True)
 class Series:
-    """One dimension, with a row for each case and NaN where a score is missing."""
+    """One dimension's scores, with a row for each case and NaN where a score is missing."""
 
     judge: Floats
     raters: Floats
@@ -73,7 +73,7 @@ class Series:
 
     @cached_property
     def table(self) -> Floats:
-        """The judge's score and the raters' mean."""
+        """Two columns: the judge's score and the raters' mean."""
         given = np.sum(~np.isnan(self.raters), axis=1)
         means = np.nansum(self.raters, axis=1) / np.where(given, given, np.nan)
         # Unrounded, the order in which raters are summed would break ties between means.
@@ -145,7 +145,7 @@ def from_recorded(cases: Sequence[Case], judge: str, terms: Terms) -> Ledger:
 
 
 def require_scale(results: Iterable[Result], rubric: Rubric) -> None:
-    """Refuse a run that some other rubric scored, as its marks would be misread."""
+    """Refuse a run that another rubric scored, since its scores would be misread."""
     marks = [each for result in results for each in result.dimensions.items()]
     ours = [mark for name, mark in marks if name in rubric.dimensions]
     if (marks and not ours) or any(
@@ -159,7 +159,7 @@ def require_scale(results: Iterable[Result], rubric: Rubric) -> None:
 
 @dataclass(frozen=True)
 class Reference:
-    """The cases, with whatever the judge is held against in the place of people's labels."""
+    """The cases, with the scores to compare the judge with stored as their human labels."""
 
     cases: Sequence[Case]
     is_column: bool = False
@@ -180,7 +180,7 @@ class Reference:
         return list(map(ratings, self.cases))
 
     def paired_with(self, scores: Sequence[Mapping[str, float]]) -> dict[str, Series]:
-        """Each of the judge's dimensions that was labelled too."""
+        """A series for each of the judge's dimensions that also has labels."""
         names = dict.fromkeys(name for each in scores for name in each)
         found = {n: self.beside_one(_column(each.get(n) for each in scores), n) for n in names}
         return {name: series for name, series in found.items() if series}
@@ -232,7 +232,7 @@ def _on_scale(series: Series, name: str, scale: Scale, terms: Terms) -> Series:
 
 
 def _overall(series: Series, terms: Terms) -> Series:
-    """One label for the whole answer: a pass or a fail, or a score on the rubric's scale."""
+    """The series for one overall label: pass or fail, or a score on the rubric's scale."""
     given, scale = series.raters[~np.isnan(series.raters)], terms.rubric.scale
     if np.isin(given, (0, 1)).all():
         return replace(series, bars=(terms.rubric.threshold, 0.5))
@@ -243,7 +243,7 @@ def _overall(series: Series, terms: Terms) -> Series:
 
 
 def _score_by_labels(case: Case, result: Result, rubric: Rubric) -> float | None:
-    """The rubric's score had people been the judge. It takes a label for every dimension."""
+    """The rubric's total from people's labels, or None unless every dimension has one."""
     labels = {name: label(case, name) for name in rubric.dimensions}
     opinions = {name: Opinion(score, "") for name, score in labels.items() if score is not None}
     if not opinions or len(opinions) < len(labels):
@@ -253,7 +253,7 @@ def _score_by_labels(case: Case, result: Result, rubric: Rubric) -> float | None
 
 
 def _guess_scale(series: Mapping[str, Series], terms: Terms) -> tuple[Scale | None, list[str]]:
-    """One dimension on two scales is enough: a judge has one scale for all of them."""
+    """The shared scale, with notes. None if any dimension differs, as a judge has one scale."""
 
     def kind(low: float, high: float) -> float:
         top = next((top for top in _USUAL_TOPS if high <= top), math.inf)

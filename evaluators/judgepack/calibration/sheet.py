@@ -24,7 +24,7 @@ def describe_dimension(name: str, dimension: Dimension) -> str:
 def blank_rows(
     picks: Sequence[Pick], run: Sequence[Case], rubric: Rubric, redactor: Redactor
 ) -> list[Row]:
-    """The judge's scores and the system's name would sway a person, so no row holds them."""
+    """The rows to label. The judge's scores and the system's name are left out, to avoid bias."""
     blind, several = blind_ids(run), len({case.system for case in run}) > 1
     [guide] = redactor.start().rubrics(rubric)
     rows, items = [], dict[str | None, str]()
@@ -43,13 +43,13 @@ def blank_rows(
 
 
 def _names_system(name: str | None, case: Case) -> bool:
-    # A letter or two, as the a and b of a pair, stand in many names by chance.
+    # A name of one or two letters, like the a and b of a pair, often matches by chance.
     system = (case.system or "").casefold()
     return len(system) > 2 and system in (name or "").casefold()
 
 
 def sheet_rows(rows: Sequence[Row], rubric: Rubric, guide: str) -> Iterator[Row]:
-    """Every row has every column and names the scale, and the first adds the guide."""
+    """The rows with all columns and the scale filled in. The first also carries the guide."""
     scale = f"{rubric.scale.low} (worst) to {rubric.scale.high} (best)"
     given = dict.fromkeys(name for row in rows for name in row)
     first = [name for name in ("id", "item", "input", "messages", *SHOWN) if name not in _LAST]

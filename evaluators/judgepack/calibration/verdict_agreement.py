@@ -47,13 +47,13 @@ class VerdictCalibration:
     graded: list[Graded]
     estimates: dict[str, Estimate]
     wordings: dict[str, dict[str, Estimate]]
-    """Each wording on its own, where there are several."""
+    """The estimates for each wording, if there are several."""
     left_out: dict[str, int]
     """Comparisons that are `unlabelled`, that have `no_majority`, or that hold `examples`."""
     strengths: dict[str, tuple[float, float]]
     """Each system's log strength by the judge and by people, where there are enough to rank."""
     pairs: dict[str, Pair] = field(default_factory=dict)
-    """This and the rest are known only to a live run."""
+    """This field and those below it are filled only by a live run."""
     reasons: dict[Verdict, str] = field(default_factory=dict)
     errors: list[tuple[str, str]] = field(default_factory=list)
     signatures: list[str] = field(default_factory=list)
@@ -94,7 +94,7 @@ def calibrate_verdicts(
     against: str = PEOPLE,
     wording: str | None = None,
 ) -> VerdictCalibration:
-    """Each of the judge's rows is held against the verdict that has over half of the votes."""
+    """Compare each of the judge's verdicts with the one that has over half of the votes."""
     if against == PEOPLE and not any(row.by_human for row in verdicts):
         raise InputError(
             "There are no verdicts by people, whose judge is 'human'. Add their file with a "
@@ -172,7 +172,7 @@ def _estimates(graded: Sequence[Graded]) -> dict[str, Estimate]:
 
 
 def _strengths(*sides: Sequence[Verdict]) -> dict[str, tuple[float, float]]:
-    """Nothing, unless both sides link the same systems into one ranking."""
+    """Each system's strength on both sides. Empty unless both rank the same systems."""
     usable = [[row for row in side if row.winner] for side in sides]
     ours, theirs = ({name for row in side for name in (row.first, row.second)} for side in usable)
     if ours != theirs or not _FEWEST_SYSTEMS <= len(ours) <= _MOST_SYSTEMS:

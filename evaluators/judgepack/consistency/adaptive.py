@@ -15,16 +15,16 @@ from judgepack.stats.betting import shortfall
 from judgepack.stats.games import Floats
 
 Question = tuple[Pair, str]
-"""A pair in the order to show it, and the wording to ask it in."""
+"""A comparison to make: the pair in the order to show it, and the question's wording."""
 
 _OUTCOMES = ["first", "tie", "second"]
 
 
 class Race:
-    """The best system must beat each other one head to head, so only the favourite's pairs play.
+    """An adaptive tournament, which compares only the current favourite with its rivals.
 
-    Each pair takes the items in one seeded order and is shown each once, in an order drawn by
-    lot. A judge's taste for a position then helps neither side.
+    The best system must beat every other head to head. Each pair takes the items in one seeded
+    order and is judged once on each, in random positions, so position bias helps neither side.
     """
 
     def __init__(self, lineup: Lineup, seed: int, wordings: Sequence[str]) -> None:
@@ -49,7 +49,7 @@ class Race:
             self._queues[a, b] = self._queues[b, a] = self._draw(a, b)
 
     def next_questions(self) -> list[Question]:
-        """What to ask next: never so many that a pairing could be settled part way."""
+        """The next comparisons: few enough that no pair can be decided partway through."""
         needed = shortfall(self._records, len(self._numbers))
         favourite = self._favourite(needed)
         if favourite is None:
@@ -82,20 +82,20 @@ class Race:
         return "decided" if (np.delete(needed[favourite], favourite) <= 0).all() else "budget"
 
     def _favourite(self, needed: Floats) -> int | None:
-        """Of the systems that can still win, the one whose hardest pairing looks best."""
+        """Of the systems that can still win, the one with the best worst-case win rate."""
         rival = ~np.eye(len(needed), dtype=bool)
         blocked = (needed.T <= 0) | ((needed > 0) & (self._left == 0))
         hopeful = ~(blocked & rival).any(axis=1)
         if not hopeful.any():
             return None
-        # Starting each pair at a few even games keeps one upset from unseating the favourite.
+        # A prior of two wins and two losses keeps one upset from changing the favourite.
         rates = (self._records @ [1, 0.5, 0] + 2) / (self._records.sum(axis=-1) + 4)
         return int(np.where(hopeful, rates.min(axis=1, where=rival, initial=1), -1).argmax())
 
     def _draw(self, a: int, b: int) -> Iterator[Question]:
         names = self._lineup.systems[a], self._lineup.systems[b]
-        # A pair has lots of its own, so that its requests repeat, and come from the store, on a
-        # later run with a larger budget.
+        # Each pair has its own random stream, so a later run with a larger budget repeats the same
+        # requests and gets them from the store.
         lots = random.Random(repr((self._seed, names)))
         for item in self._items:
             if pairs := self._lineup.between(item, *names):

@@ -67,7 +67,7 @@ def preference_consistency(
 
 
 def _forfeit(judge: Judge, case: Case, rival: Case, trace: Trace) -> tuple[Side, str] | None:
-    """The winner and why, where a fault decides. A faulty baseline excuses no faulty answer."""
+    """The winner and why, if one is missing or fails a gate. If both do, the baseline wins."""
     if forfeit := judge.gates.forfeit(case, trace):
         return "b", f"The answer {forfeit.reason}"
     # A baseline is only a text, and may lack what a check needs. It is then taken to pass.
@@ -78,7 +78,7 @@ def _forfeit(judge: Judge, case: Case, rival: Case, trace: Trace) -> tuple[Side,
 
 
 def _by_preference(judge: Judge, case: Case, rival: Case, threshold: float, spent: Usage) -> Result:
-    """What it costs to settle a flipped verdict is added to `spent`."""
+    """The judge's preference, with rubric scores as a tiebreak. Their usage goes to `spent`."""
     comparison = judge.compare(case, rival)
     if (winner := comparison.winner) is None:
         return _error(case, comparison)
@@ -101,7 +101,7 @@ def _by_preference(judge: Judge, case: Case, rival: Case, threshold: float, spen
 
 
 def _merit(rubric: Rubric, result: Result) -> tuple[float, float, float]:
-    """Answers that fail a gate all score 0. Among them, a critical failure counts first."""
+    """A sort key. Failing a gate scores 0, so ties go by critical failures, then by the mean."""
     critical = [
         mark.normalised
         for name, mark in result.dimensions.items()

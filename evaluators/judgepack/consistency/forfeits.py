@@ -21,7 +21,7 @@ class _Checked(NamedTuple):
 
 @dataclass
 class Forfeits:
-    """Checks each answer once, however many games it plays."""
+    """Finds the games that are forfeited, checking each answer only once."""
 
     judge: Judge
     costly: bool = True
@@ -35,7 +35,7 @@ class Forfeits:
             pass
 
     def decides(self, pair: Pair) -> bool:
-        """Whether the judge has no say in this game."""
+        """Whether the game is decided without the judge."""
         return any(each.fault or each.error for each in self._sides(pair))
 
     def error(self, pair: Pair) -> str | None:
@@ -43,7 +43,7 @@ class Forfeits:
         return first.error or second.error
 
     def verdict(self, pair: Pair, wording: str) -> Verdict:
-        """The row for a game that it decides. Two faulty answers tie."""
+        """The verdict for a forfeited game. Two faulty answers tie."""
         first, second = (each.fault for each in self._sides(pair))
         winner: Winner = "tie" if first and second else "second" if first else "first"
         row = pair.verdict(None if self.error(pair) else winner, self.judge.name, wording)

@@ -1,4 +1,4 @@
-"""Sort cases into the questions they answer, and into pairs of systems to compare."""
+"""Group cases by the question they answer, and pair up the systems to compare."""
 
 import re
 from collections import Counter, defaultdict
@@ -29,7 +29,7 @@ class Pair(NamedTuple):
         return Pair(self.item, self.second, self.first)
 
     def verdict(self, winner: Winner | None, judge: str, wording: str = "") -> Verdict:
-        """The row that records a choice made in this order."""
+        """The verdict row for this pair, in this order."""
         names = str(self.first.system), str(self.second.system)
         lengths = len(self.first.output or ""), len(self.second.output or "")
         return Verdict(self.item, *names, winner, judge, wording, *lengths)
@@ -37,10 +37,10 @@ class Pair(NamedTuple):
 
 @dataclass(frozen=True)
 class Lineup:
-    """Items and systems are sorted by name, so that the order of cases decides nothing."""
+    """A tournament's answers by item and system, sorted so that case order has no effect."""
 
     systems: list[str]
-    """Those that gave at least one answer, even if it was lost on the way here."""
+    """The systems that gave at least one answer, even one that a host's file did not keep."""
     answers: dict[str, dict[str, list[Case]]]
     """Item to system to its answers. There are several where a test was repeated."""
     unanswered: dict[str, dict[str, list[Case]]]
@@ -53,7 +53,7 @@ class Lineup:
         return sorted(entered.difference(self.systems))
 
     def with_unanswered(self) -> "Lineup":
-        """The lineup in which a case with no `output` plays too."""
+        """A copy in which the cases with no `output` also take part."""
         answers = {
             item: {
                 system: cases
@@ -65,9 +65,9 @@ class Lineup:
         return replace(self, answers=answers, unanswered={item: {} for item in answers})
 
     def with_absent(self) -> "Lineup":
-        """The lineup in which a system that has no case for an item plays it with no answer.
+        """A copy in which a system with no case for an item takes part with a missing answer.
 
-        Where no system has most of the items, as in an arena, each was only asked its own.
+        Unchanged if no system has most of the items, as in an arena, where none is asked them all.
         """
         entries = Counter(system for given in self.answers.values() for system in given)
         if 2 * max(entries.values()) <= len(self.answers):
@@ -76,13 +76,13 @@ class Lineup:
         return replace(self, answers={item: absent | given for item, given in self.answers.items()})
 
     def pairs(self) -> Iterator[Pair]:
-        """The round robin, in one order."""
+        """Every pair of systems on every item, in one order."""
         for item, given in self.answers.items():
             for first, second in combinations(sorted(given), 2):
                 yield from self.between(item, first, second)
 
     def between(self, item: str, first: str, second: str) -> list[Pair]:
-        """Each answer of either system meets one of the other's, if both answered."""
+        """Two systems' answers to an item, paired so that each is used at least once."""
         ours, theirs = (self.answers[item].get(system, []) for system in (first, second))
         count = max(len(ours), len(theirs)) if ours and theirs else 0
         return [Pair(item, ours[n % len(ours)], theirs[n % len(theirs)]) for n in range(count)]
@@ -115,8 +115,8 @@ def line_up(cases: Iterable[Case]) -> Lineup:
 
 
 def item_names(cases: list[Case]) -> Iterator[str]:
-    # Systems may each have their own prompt and context for one question. But where one system has
-    # the same question in several, the question is an instruction, and the rest tells them apart.
+    # Systems may each have their own prompt and context for one question. But if one system has the
+    # same question with several, it is a shared instruction, and they tell the items apart.
     settings = [
         (question, (*case.context, *_around(case)))
         for case, question in zip(cases, _questions(cases), strict=True)
@@ -133,12 +133,12 @@ def item_names(cases: list[Case]) -> Iterator[str]:
 
 
 def _questions(cases: list[Case]) -> Iterator[str]:
-    """Each question after the user's earlier turns, since "Yes" alone could answer anything."""
+    """Each question with the user's earlier turns, since a bare "Yes" could mean anything."""
     earlier = [_earlier_turns(case) for case in cases]
     by_system: dict[str | None, dict[str, set[str]]] = defaultdict(dict)
     for case, turns in zip(cases, earlier, strict=True):
         by_system[case.system].setdefault(case.question, set(turns)).intersection_update(turns)
-    # Turns that a system has before every question are the examples in its template.
+    # Turns that precede all of a system's questions are few-shot examples in its template.
     examples = {
         turn
         for questions in by_system.values()
@@ -150,7 +150,7 @@ def _questions(cases: list[Case]) -> Iterator[str]:
 
 
 def _earlier_turns(case: Case) -> list[str]:
-    """What the user said and got a reply to, where the case's question leaves that out."""
+    """The user's earlier turns that got a reply and are not part of the case's question."""
     turns: list[str] = []
     open_turns: list[str] = []
     in_question = case.user_turns
@@ -166,5 +166,5 @@ def _earlier_turns(case: Case) -> list[str]:
 
 
 def _around(case: Case) -> list[str]:
-    """The prompt that the question stood in, less the assistant's earlier turns."""
+    """The prompt around the question, without the assistant's and the tools' turns."""
     return [each.content or "" for each in case.messages if each.role not in ("assistant", "tool")]

@@ -1,4 +1,4 @@
-"""What ranking several systems gives."""
+"""The result of ranking several systems."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
@@ -27,11 +27,11 @@ class Standing:
     """Verdicts on this system that the judge failed to give. They are left out."""
     shown_first: int
     unbounded: Literal["undefeated", "winless", "one-way"] | None
-    """Set where the data puts no limit on the strength, so that its value is a convention."""
+    """Set if the data cannot bound the strength, whose value is then only a convention."""
 
     @property
     def unevenly_placed(self) -> bool:
-        """Whether it had one position more often than drawing lots would explain."""
+        """Whether it was shown in one position more often than chance would explain."""
         return (2 * self.shown_first - self.verdicts) ** 2 > 9 * self.verdicts
 
 
@@ -43,7 +43,7 @@ class Gap:
     behind: str
     decided: bool
     more_items: int | None
-    """About how many more items would decide it, if the lead held. None where none is in sight."""
+    """Roughly how many more items would decide it if the lead held. None if out of reach."""
 
 
 @dataclass(frozen=True)
@@ -56,18 +56,18 @@ class Ranking:
     win_matrix: Sequence[Sequence[float | None]]
     """The row's win rate against the column, both in the order of `standings`."""
     comparisons: Sequence[Sequence[int]]
-    """The items on which the row met the column."""
+    """The number of items on which the row's system met the column's."""
     judge: str
     items: int
     errors: int
     verdicts: Sequence[Verdict] = field(repr=False)
     objection: Objection | None = None
-    """What else could explain a lead that is otherwise decided."""
+    """A reason to doubt a lead that is otherwise significant."""
     length_controlled: bool = False
     stop: Stop | None = None
     """Why an adaptive run ended. None for any other run."""
     missing: Mapping[str, int] = field(default_factory=dict)
-    """For each system with an absent or empty answer, on how many of the items played."""
+    """For each system, the number of items on which its answer was missing or empty."""
     failed_checks: Mapping[str, int] = field(default_factory=dict)
     """The same for answers that failed a gate check."""
     error_messages: Mapping[str, int] = field(default_factory=dict)
@@ -85,7 +85,7 @@ class Ranking:
 
     @property
     def sparse_pairs(self) -> list[tuple[str, str, int]]:
-        """The pairs that met on few items or none, and on how many."""
+        """The pairs that were compared on few items or none, each with that number."""
         return [
             (ours.name, theirs.name, self.comparisons[row][column])
             for (row, ours), (column, theirs) in combinations(enumerate(self.standings), 2)
@@ -123,6 +123,6 @@ class Ranking:
         }
 
     def rows(self) -> Iterator[dict[str, Any]]:
-        """The verdicts as a file holds them. Those of an adaptive run say so, in `stop`."""
+        """The verdicts as file rows. Those of an adaptive run also carry `stop`."""
         mark = {"stop": self.stop} if self.stop else {}
         return (verdict._asdict() | mark for verdict in self.verdicts)

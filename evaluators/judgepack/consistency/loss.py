@@ -46,11 +46,11 @@ def transitivity_loss(logits_ab: Tensor, logits_bc: Tensor, logits_ca: Tensor) -
 
 
 def anchor_loss(logits: Tensor, reference: Tensor, temperature: float = 0.1) -> Tensor:
-    """The guard against collapse, which the other losses reward: always TIE, or never decided.
+    """A loss against collapse into always TIE or never deciding, which the others reward.
 
     `reference` holds the untrained model's logits for the same (..., views, options). Their mean
-    over both orders cancels its liking for a position and leaves its preference, however faint.
-    This is the KL divergence of each view from that preference, sharpened by `temperature`.
+    over both orders cancels its position bias and leaves its preference, however faint. This is the
+    KL divergence of each view from that preference, sharpened by `temperature`.
     """
     _require_alike(logits, reference)
     if temperature <= 0:
@@ -69,13 +69,13 @@ def _log_probabilities(logits: Tensor) -> Tensor:
 
 
 def _centred(views: Tensor) -> Tensor:
-    # From the first view, so that equal views give exactly 0 however large they are.
+    # Subtract the first view, so that equal views give exactly 0 however large they are.
     offsets = views - views[..., :1, :]
     return offsets - offsets.mean(dim=-2, keepdim=True)
 
 
 def _mean(losses: Tensor) -> Tensor:
-    """0 for an empty batch, such as one that happens to hold no triple."""
+    """The mean, or 0 for an empty batch, such as one that happens to hold no triple."""
     return losses.sum() / max(losses.numel(), 1)
 
 

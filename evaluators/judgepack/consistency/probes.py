@@ -1,4 +1,4 @@
-"""The texts that probes put before a judge, in English and Chinese."""
+"""The padding text and the same-answer rubric that audits use, in English and Chinese."""
 
 from functools import cache
 from typing import Any
@@ -21,7 +21,7 @@ def sameness_rubric(language: str) -> Rubric:
 
 
 def padded(case: Case) -> Case:
-    """The answer with empty sentences in its own language: two, or more to add half its length."""
+    """The answer plus filler in its language: two sentences, or more to add half its length."""
     answer = (case.output or "").rstrip()
     chinese = 4 * count_han(answer) > len(answer) or (
         not any(map(str.isalpha, answer)) and count_han(case.input or "") > 0

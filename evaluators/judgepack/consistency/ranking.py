@@ -1,4 +1,4 @@
-"""Rank systems from verdicts, and name a winner only where the evidence carries it."""
+"""Rank systems from verdicts, and name a winner only if its lead is significant."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -19,7 +19,7 @@ from judgepack.stats.elo import elo_ratings
 from judgepack.stats.games import Games, Ints, groups, thinnest_link, tiers
 
 _FEWEST_ITEMS = 8
-"""It takes this many to show a lead between two systems, even if all agree."""
+"""The fewest items that can show a lead between two systems, even if all of them agree."""
 
 
 def rank_verdicts(
@@ -32,7 +32,7 @@ def rank_verdicts(
     """Rank the systems in one judge's verdicts. Each row is one game.
 
     `length_controlled` gives the strengths that the systems would have at equal length. `stop`
-    marks the verdicts as those of an adaptive run, whose intervals must survive its looking.
+    marks the verdicts as an adaptive run's, whose intervals must allow for early stopping.
     """
     judge, rows = of_judge(verdicts, judge)
     names, asked = as_games(rows)
@@ -99,7 +99,7 @@ def _standings(
     elo = elo_ratings(games)
     tier = tiers(games)
     sizes = np.bincount(tier)
-    # The bulk of the field is the yardstick, if there is one.
+    # Strengths count as bounded within the largest tier, if one tier is the largest.
     has_bulk = np.count_nonzero(sizes == sizes.max()) == 1
     in_bulk = (tier == sizes.argmax()) & has_bulk
 
@@ -137,11 +137,11 @@ def _gaps(
 
 
 def _objection(ranking: Ranking, asked: Games, games: Games, order: Ints) -> Objection | None:
-    """Try to explain the lead by something other than merit."""
+    """An explanation for the lead other than merit, if there is one."""
     leader = order[0]
     if ranking.errors:
-        # A judge may fail on just the answers that would have lost, so suppose the worst:
-        # every lost verdict went against the leader, or else to the runner-up.
+        # A judge may fail on just the answers that would have lost, so assume the worst: every
+        # failed verdict went against the leader, or else to the runner-up.
         seats = [side == system for system in order[:2] for side in (asked.first, asked.second)]
         worst = np.select([~np.isnan(asked.score), *seats], [asked.score, 0, 1, 1, 0], -1)
         strengths = fit_strengths(replace(asked, score=worst).where(worst >= 0)).strengths
@@ -153,15 +153,15 @@ def _objection(ranking: Ranking, asked: Games, games: Games, order: Ints) -> Obj
     if thinnest_link(games, _FEWEST_ITEMS) < _FEWEST_ITEMS:
         return "thin_link"
     if any(standing.unevenly_placed for standing in ranking.standings):
-        # Without a pair seen in both orders, position could explain any lead. A model can favour
-        # one position that strongly, but people's votes are then taken as they are.
+        # Without a pair seen in both orders, position bias could explain any lead. A model can be
+        # that biased, so it is still tested, but people's votes are then taken as they are.
         measurable = (games.table() * games.table().T).any()
         if measurable or not ranking.verdicts[0].by_human:
             placed = replace(games, edges=(*games.edges, np.ones(len(games.score))))
             if not _is_best(placed, leader):
                 return "position"
     for rival in np.flatnonzero(games.wins[:, leader] > games.wins[leader]):
-        # One strength for each system hides a circle of wins.
+        # A single strength for each system can hide a cycle of wins.
         both = [leader, rival]
         met = games.where(np.isin(games.first, both) & np.isin(games.second, both))
         first, second = ((side == rival).astype(np.int64) for side in (met.first, met.second))

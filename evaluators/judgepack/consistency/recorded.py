@@ -39,7 +39,7 @@ def of_judge(verdicts: Iterable[Verdict], judge: str | None) -> tuple[str, list[
 
 
 def as_games(verdicts: Sequence[Verdict], expected: Iterable[str] = ()) -> tuple[list[str], Games]:
-    """The systems' names, sorted, and the games between them. No verdict is a score of NaN.
+    """The sorted names of the systems, and their games. A failed verdict scores NaN.
 
     The `expected` systems are included even if no verdict names them.
     """
@@ -73,7 +73,7 @@ def as_games(verdicts: Sequence[Verdict], expected: Iterable[str] = ()) -> tuple
 def length_edge(verdicts: Sequence[Verdict]) -> Floats:
     """How much longer the first answer is, as a share of both lengths: from -1 to 1.
 
-    It is 0 where no judge was asked, or a missing answer would be excused as a short one.
+    It is 0 where no judge was asked, so that a missing answer is not excused as a short one.
     """
     verdicts = _evenly_placed(verdicts)
     first = np.array([row.first_length for row in verdicts], float)
@@ -89,7 +89,7 @@ def length_edge(verdicts: Sequence[Verdict]) -> Floats:
 
 
 def items_with(fault: Fault, verdicts: Iterable[Verdict]) -> dict[str, int]:
-    """For each system that has the fault, on how many items."""
+    """For each system with this fault, the number of items on which it has it."""
     found = {
         (system, row.item)
         for row in verdicts
@@ -101,7 +101,7 @@ def items_with(fault: Fault, verdicts: Iterable[Verdict]) -> dict[str, int]:
 
 
 def _evenly_placed(verdicts: Sequence[Verdict]) -> Sequence[Verdict]:
-    """Where the order is unknown, a pair takes turns to be first, so neither seems favoured."""
+    """The verdicts, with pairs of unknown order alternating so that neither seems favoured."""
     if all(map(attrgetter("order_known"), verdicts)):
         return verdicts
     placed, met = [], Counter[tuple[str, str]]()

@@ -54,7 +54,7 @@ def spelled_out(case: Case) -> str:
 
 
 def plainly_same(one: Case, other: Case) -> bool | None:
-    """None where it takes a judge to tell. An empty answer says nothing, so it matches none."""
+    """Whether two answers are the same, or None if that takes a judge. Empty matches nothing."""
     ours, theirs = _tidy(one.output), _tidy(other.output)
     if not (ours and theirs):
         return False

@@ -24,7 +24,7 @@ _NO_JUDGE = f"These answers are free text, and comparing them takes a judge. {NO
 
 
 def as_cases(given: object) -> list[Case]:
-    """One answer or a list, or that list as JSON. Each is a text, or has `input` and `output`."""
+    """Cases from an answer, a list or a JSON list: each a text or has `input` and `output`."""
     listed = from_json(given)
     if not isinstance(listed, list | tuple) or is_chat(listed):
         listed = [] if given is None else [given]
@@ -37,7 +37,7 @@ def _as_case(answer: object) -> Case:
 
 
 def judge_if_set(config: Config) -> Judge | None:
-    """Choices need no judge, so a config without one is no error until free text comes."""
+    """The same-answer judge, or None if none is configured: only free text needs one."""
     if not (config.judge.model or config.judge.base_url or config.panel):
         return None
     return Judge(replace(config, rubric=sameness_rubric(config.rubric.prompt_language)))
@@ -52,7 +52,7 @@ def sameness_judge(judge: Judge) -> Judge:
 def same_answer(
     judge: Judge | None, case: Case, others: Iterable[Case | str], threshold: float = ALL_THE_SAME
 ) -> Result:
-    """Scores the share of the answers to the paraphrases that say what this answer says."""
+    """Scores the share of the answers to the paraphrases that agree with this answer."""
     rivals = as_cases(others if isinstance(others, str) else list(others))
     signature, usage = sign(method="same-answer"), Usage()
     if not rivals or any(each.output is None for each in (case, *rivals)):
@@ -93,13 +93,13 @@ def same_answer(
 
 
 def sameness_asks(judge: Judge, case: Case, other: Case) -> Iterator[Ask]:
-    """What comparing the two would ask the judge."""
+    """The requests that comparing the two answers would send."""
     if plainly_same(case, other) is None:
         yield from sameness_judge(judge).scorer.asks(_side_by_side(case, other))
 
 
 def _side_by_side(case: Case, other: Case) -> Case:
-    # The judge sees one question, so the other's letter would point at the wrong list.
+    # The judge sees only one question, so the other answer's option letter is spelled out.
     return Case(
         id=case.id,
         input=case.input,

@@ -99,7 +99,7 @@ def round_robin_asks(
 def _checked_lineup(
     cases: Iterable[Case], adaptive: bool, budget: int | None
 ) -> tuple[Lineup, list[str]]:
-    """Who plays, and who gave no answer at all. Refuses what cannot be ranked, before any cost."""
+    """The lineup, and the systems with no answers. Refuses bad input before any request."""
     if budget is not None and not adaptive:
         raise InputError("A budget needs --adaptive. To see a round robin's cost, use --dry-run.")
     given = line_up(cases)
@@ -122,16 +122,16 @@ def _asks(forfeits: Forfeits, pair: Pair, wording: str) -> Iterator[Ask]:
 
 @dataclass
 class _Run:
-    """Collects verdicts. Both ways to play yield each pair as it is done."""
+    """Collects a tournament's verdicts. `round_robin` and `race` yield each finished pair."""
 
     judge: Judge
     forfeits: Forfeits
     foreseen: Forfeits
-    """The forfeits that cost nothing to find, for the budget."""
+    """The forfeits that can be found at no cost, used to estimate requests for the budget."""
     verdicts: list[Verdict] = field(default_factory=list)
     errors: Counter[str] = field(default_factory=Counter)
     usage: Usage = field(default_factory=Usage)
-    """The judge's alone."""
+    """The judge's usage, without that of the checks."""
     signatures: set[str] = field(default_factory=set)
 
     def round_robin(self, pairs: Sequence[Pair]) -> Iterator[Pair]:
@@ -183,10 +183,10 @@ class _Run:
         return len(list(_asks(self.foreseen, *question)))
 
     def _affordable(self, questions: list[Question], budget: int | None) -> list[Question]:
-        """As many as fit even if all are retried, or else one, if its first attempt fits."""
+        """The questions that fit the budget with all retries, or else one if its first try fits."""
         if budget is None:
             return questions
-        # Stored answers count as spent, so that the same command ends at the same place.
+        # Stored verdicts count as spent, so that the same command stops at the same place.
         left = budget - self.usage.requests - self.usage.stored
         attempts = 2 * (self.judge.config.judge.retries + 1)  # An unreadable reply is asked again.
         for count, cost in enumerate(accumulate(map(self._cost, questions))):
@@ -195,7 +195,7 @@ class _Run:
         return questions
 
     def _forfeit(self, ways: Sequence[Question]) -> None:
-        """Record one pair's game, in each of the ways that it would have been put."""
+        """Record a forfeit once for each order and wording that would have been asked."""
         self.verdicts += [self.forfeits.verdict(*way) for way in ways]
         if error := self.forfeits.error(ways[0][0]):
             self.errors[error] += 1

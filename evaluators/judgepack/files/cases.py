@@ -20,7 +20,7 @@ from judgepack.files.verdicts import holds_verdicts
 
 
 class Record(NamedTuple):
-    """A row, or the rows that are one chat or trace, with its case or its pair of cases."""
+    """One row, or the joined rows of a chat or trace, with its case or pair of cases."""
 
     number: int
     row: Row
@@ -28,7 +28,7 @@ class Record(NamedTuple):
 
 
 class CaseFile:
-    """The one way from a file to its cases. It leaves their ids as the file has them."""
+    """Reads a file's cases for every command, and leaves their ids as the file has them."""
 
     def __init__(self, source: Source, on_broken: OnBroken | None = None) -> None:
         self._source, self._on_broken = source, on_broken
@@ -36,11 +36,11 @@ class CaseFile:
 
     @property
     def other_texts(self) -> list[str]:
-        """The text columns so far that are no field."""
+        """The text columns seen so far that were not read as a field."""
         return list(self._reader.left)
 
     def records(self, only: Container[int] | None = None) -> Iterator[Record]:
-        """`only` holds the numbers of the records that are wanted. The others cost little."""
+        """The file's records, or just those numbered in `only`. Skipping one costs little."""
         rows = read_rows(self._source, on_broken=self._on_broken)
         if (first := next(rows, None)) is None:
             return
@@ -57,20 +57,20 @@ class CaseFile:
 
 
 def is_promptfoo_result(row: Row) -> bool:
-    """Such a row's case comes with an id and an item, which may be hashes of its vars."""
+    """Whether promptfoo wrote the row. Its case has an id and an item, maybe hashes of vars."""
     return "promptIdx" in row.values
 
 
 def read_cases(source: Source | str | Path, *, need_output: bool = True) -> Iterator[Case]:
-    """Lazy: go through it once to meet every fault before any request is paid for.
+    """Read cases lazily. Go through them once to find any error before paying for a request.
 
-    `need_output=False` admits a test set that has no answers yet.
+    `need_output=False` accepts a test set that has no answers yet.
     """
     return (case for _, case in read_placed(Source.of(source), need_output=need_output))
 
 
 def read_placed(source: Source, *, need_output: bool) -> Iterator[tuple[Row, Case]]:
-    """Each case with its row, as that was saved."""
+    """Each case with the row that it was read from."""
     lines: dict[str | None, int] = {}
     answered = False
     for row, case in _named(CaseFile(source).records(), source, need_output):
@@ -138,7 +138,7 @@ def _named(
 
 
 def _make_id(case: Case, repeats: Counter[str]) -> str:
-    """From the question alone: answers and retrieved passages change from run to run."""
+    """An id from the question and system only, as answers and passages change between runs."""
     asked = case.question if case.is_conversation else case.input
     base = digest([case.item or to_name(as_text(asked)), case.system], 12)
     repeats[base] += 1

@@ -26,7 +26,7 @@ NO_RESULTS = (
 )
 
 _NO_ANSWER = "promptfoo got no answer: "
-# Hosts keep only the words of an error, so its cause is read from those.
+# Hosts keep only an error's message, so its cause is read from that.
 _BLOCKED = re.compile(r"content.?filter|The judge refused: ")
 _NOT_STARTED = re.compile(r"judgepack could not start|judgepack's Python died|named 'judgepack")
 
@@ -58,7 +58,7 @@ class CaseRun:
 
     @property
     def passed(self) -> bool | None:
-        """The whole verdict, where there is one. A crash is the product's failure."""
+        """Whether the whole test passed, or None if unknown. A crash of the product is a fail."""
         if self.cause:
             return False if self.cause == "crashed" else None
         verdict = self.host or self.result
@@ -150,7 +150,7 @@ def _from_deepeval(holders: list[Mapping[str, Any]], rubric: Rubric | None) -> l
     for kept in (kept for holder in holders for kept in kept_by_metrics(holder)):
         result, error = result_from_row(kept, rubric), kept["metric"].get("error")
         results.append(_error(error) if error and result.error is None else result)
-    # A metric that timed out left nothing to tell whose it was.
+    # A metric that timed out leaves no sign of whether it was judgepack's.
     return results or [
         _error(each["error"]) for each in holders[0]["metricsData"] or () if each.get("error")
     ]

@@ -59,7 +59,7 @@ def to_name(value: Any) -> str | None:
 
 
 class Roster:
-    """The names of systems. One typed in two ways would be ranked as two, so it is refused."""
+    """The systems' names. Refuses two spellings of one, which would be ranked as two systems."""
 
     def __init__(self) -> None:
         self._spellings: dict[str, str] = {}

@@ -64,7 +64,7 @@ def read_verdicts(source: Source | str | Path) -> list[Verdict]:
 
 
 def _converter(merged_judges: set[str]) -> Callable[[Values], Verdict]:
-    """Adds to `merged_judges` those whose rows sum up both orders, and so have no order."""
+    """A row converter. It adds judges whose rows combine both orders to `merged_judges`."""
     # Each distinct value is cleaned once, and all the rows that have it share one copy.
     to_item, candidate = cache(_item), cache(Roster().name)
     to_judge, length, flag, fault = cache(_judge), cache(_length), cache(_flag), cache(_fault)
@@ -120,7 +120,7 @@ def to_winner(value: Any, first: str, second: str) -> Winner | None:
 
 
 def _item(question: Any, turn: Any) -> str | None:
-    """Each turn is an item. The first keeps the plain name, to match files that have no turns."""
+    """An item name for each turn. Turn 1 keeps the plain name, to match files without turns."""
     name, number = to_name(question), to_name(turn)
     return f"{name} (turn {number})" if name and number not in (None, "1") else name
 
@@ -138,7 +138,7 @@ def _judge(value: Any, wording: Any) -> tuple[str, str]:
 
 
 def _flag(name: str, value: Any) -> bool:
-    """A blank is true."""
+    """Read true or false. A blank is true."""
     word = str(value).strip().lower()
     if word in ("false", "no", "0"):
         return False

@@ -1,4 +1,4 @@
-"""Write files that appear whole or not at all, and never in place of an input."""
+"""Write files atomically, and never over an input."""
 
 import csv
 import errno
@@ -28,7 +28,7 @@ _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 @contextmanager
 def replacing(path: str | Path, *, inputs: Inputs = ()) -> Iterator[Path]:
-    """Yield a draft with the same suffix, which becomes `path` if the block succeeds."""
+    """Yield a temporary path with the same suffix, which replaces `path` on success."""
     target = Path(os.path.realpath(path))
     draft = target.with_name(f".{target.stem[:40]}.{os.urandom(4).hex()}.part{Path(path).suffix}")
     in_block = False
@@ -169,7 +169,7 @@ def _write_xlsx(path: Path, rows: Rows, guide: Sequence[str] = ()) -> None:
 
 
 def _table(rows: Rows, folder: Path) -> Iterator[list[Any]]:
-    """A header and the rows under it. They wait on disk, as the last may bring a new column."""
+    """A header and its rows. Rows are buffered on disk, as the last may add a new column."""
     filled: dict[str, bool] = {}
     with tempfile.TemporaryFile("w+", encoding="utf-8", dir=folder) as waiting:
         for row in rows:

@@ -1,4 +1,4 @@
-"""Which answers moved between two runs, and whether the judge likes them better."""
+"""Which answers changed between two runs, and whether the judge prefers the new ones."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -28,7 +28,7 @@ class Move:
 
 
 def find_move(base: Case, new: Case, skip_above: float | None = None) -> Move:
-    """Overlap skips nothing unless asked to: one changed word can reverse a fact."""
+    """Classify an answer's change. `skip_above` is opt-in, since one word can reverse a fact."""
     if base.output is None or new.output is None:
         return Move(base, new, "error")
     same_steps = (base.steps or ()) == (new.steps or ())

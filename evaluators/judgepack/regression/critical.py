@@ -1,4 +1,4 @@
-"""The cases that newly fail something of which one failure is enough."""
+"""Cases that newly fail a critical gate, where a single failure is a regression."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -16,12 +16,12 @@ class CriticalFailure(NamedTuple):
 
     @property
     def judged(self) -> bool:
-        """False where a failed check spared the judge, so that nothing shows it to be safe."""
+        """False if a failed check skipped the judge, so the case is not known to be safe."""
         return self.gate in self.new.marks
 
 
 def critical_failures(pairing: Pairing, named: Sequence[str]) -> Iterator[CriticalFailure]:
-    """A failure is new unless the base run shows it: an added case or an error hides none."""
+    """Critical failures that the base run does not show, even on added or errored cases."""
     cases: list[tuple[CaseRun | None, CaseRun]] = [*pairing.pairs]
     cases += [(None, new) for new in pairing.added]
     known: dict[str, bool] = {}

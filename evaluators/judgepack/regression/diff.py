@@ -24,7 +24,7 @@ Member = tuple[MatchedCase, float, float]
 
 @dataclass(frozen=True)
 class Shift:
-    """One comparison. All are from 0 to 1."""
+    """One measure in both runs, such as the pass rate. Every measure runs from 0 to 1."""
 
     kind: str
     name: str
@@ -74,7 +74,7 @@ class Diff:
 
     @property
     def lost(self) -> list[Gap]:
-        """The cases that were good and now have no verdict, unless a share of them is allowed."""
+        """Cases that were good and now lack a verdict, except those that `max_missing` allows."""
         allowed = self.rules.max_missing is not None and self.missing <= self.max_missing
         return (
             self.new_gaps("unlike") if allowed else self.new_gaps("unjudged", "missing", "unlike")
@@ -86,7 +86,7 @@ class Diff:
 
     @property
     def too_few(self) -> bool:
-        """Adding tests is normal, but a verdict on a minority is none on the new run."""
+        """Whether too few of the new run's cases were compared for the verdict to hold."""
         left_out = (self.new_cases - self.compared) / self.new_cases
         return left_out > max(0.5, self.max_missing)
 
@@ -159,9 +159,9 @@ class Diff:
 
 
 def compare(runs: Runs, rules: Rules) -> Diff:
-    """The first comparison of the whole has half of the risk of a false alarm.
+    """Compare two runs. The first whole-run measure gets half of the false-alarm risk.
 
-    The other half is split between each further one, and all the parts together.
+    The other half is split equally between each further one and all the PARTS together.
     """
     groups: dict[tuple[str, str], list[Member]] = defaultdict(list)
     for pair in runs.pairs:
@@ -169,7 +169,7 @@ def compare(runs: Runs, rules: Rules) -> Diff:
             groups[kind, name].append((pair, before, after))
     whole = [kind for kind in WHOLE if any(kind == each for each, _ in groups)]
     parts = len(groups) - len(whole)
-    # An interval's upper end alone can raise an alarm, and it takes half of the interval's risk.
+    # Only an interval's upper end can raise an alarm, and that end has half of its risk.
     rest = RISK / max(1, len(whole) - 1 + bool(parts))
     risks = dict.fromkeys(whole, rest) | dict.fromkeys(whole[:1], RISK)
     shifts = [
@@ -181,7 +181,7 @@ def compare(runs: Runs, rules: Rules) -> Diff:
 
 
 def _measures(pair: MatchedCase) -> Iterator[tuple[str, str, float, float]]:
-    """All that the pair shows, as a kind, a name and the two values."""
+    """Every measure of the pair, as (kind, name, base value, new value)."""
     marked = []
     if pair.scored:
         before, after = pair.scored

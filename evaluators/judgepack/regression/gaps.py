@@ -16,13 +16,13 @@ class Gap(NamedTuple):
     case: Case
     reason: str
     counts: bool
-    """It alone keeps the verdict from being green. Any other gap is only counted."""
+    """Whether this gap alone keeps the diff from passing. Other gaps only add to a count."""
 
 
 def find_gaps(runs: Runs) -> Iterator[Gap]:
     pairing = runs.pairing
     answers = [*(pair.new for pair in runs.pairs), *pairing.added]
-    # Where a run lists every test, one that it lacks was deleted, and did not crash.
+    # If the run lists even crashed tests, a missing one must have been deleted.
     deleted = any(each.host and each.host.lists_every_test for each in answers)
     for base in pairing.removed:
         yield Gap("missing", base.case, "Only in the base run.", _was_good(base) and not deleted)

@@ -1,4 +1,4 @@
-"""Two runs read side by side: their pairs, weights and strata."""
+"""Read two runs and match their cases, with weights and strata."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -25,9 +25,9 @@ from judgepack.regression.pairing import Pairing, pair_up, require_same_tests
 @dataclass(frozen=True)
 class Rules:
     by: Sequence[str] = ()
-    """By default the stratum that a sample recorded, and the system."""
+    """The fields to stratify by. By default the stratum that a sample recorded, and the system."""
     critical: Sequence[str] = ()
-    """Beside the dimensions that the rubric marks."""
+    """Names to treat as critical, besides the dimensions that the rubric marks so."""
     max_missing: float | None = None
     """The share of cases that may lack a verdict. By default 5%, and none that passed before."""
     max_newly_failing: int | None = None
@@ -44,7 +44,7 @@ class MatchedCase:
 
     @cached_property
     def unlike(self) -> tuple[Difference, ...]:
-        """How the two were judged differently, which sets the pair aside."""
+        """How the two were judged differently. Any difference excludes the pair."""
         return differences(self.base.result, self.new.result)
 
     @cached_property
@@ -56,7 +56,7 @@ class MatchedCase:
 
     @cached_property
     def passed(self) -> tuple[bool, bool] | None:
-        """Both verdicts. A host's is compared with a host's, and never with judgepack's alone."""
+        """Whether each passed. The hosts' verdicts are used only if both runs have one."""
         before, after = self.base.passed, self.new.passed
         if before is None or after is None or self.unlike:
             return None
@@ -89,7 +89,7 @@ class MatchedCase:
 
 @dataclass(frozen=True)
 class Runs:
-    """Two runs that may be compared."""
+    """Two runs that have been matched and found comparable."""
 
     pairing: Pairing
     pairs: list[MatchedCase]
@@ -98,7 +98,7 @@ class Runs:
 
     @property
     def signatures(self) -> list[str]:
-        """Those of the new run's results that were compared."""
+        """The signatures of the new run's results that were compared."""
         results = (pair.scored[1] for pair in self.pairs if pair.scored)
         return sorted({line for each in results for line in each.signature.splitlines()})
 
@@ -106,7 +106,7 @@ class Runs:
 def read_runs(
     base: Source, new: Source, rules: Rules, rubric: Rubric | None = None, need_scores: bool = True
 ) -> Runs:
-    """Finds every fault of the input, so that none shows after a request was paid for."""
+    """Read and match two runs, raising any input error before a request is paid for."""
     runs = [list(read_answers(source, rubric)) for source in (base, new)]
     judged = [[answer for answer in run if answer.result or answer.host] for run in runs]
     for source, results in zip((base, new), judged, strict=True):
@@ -132,7 +132,7 @@ def read_runs(
 
 
 def _clusters(cases: list[Case]) -> list[str]:
-    """Repeats of a question, and several systems' answers to it, are one piece of evidence."""
+    """Each case's cluster. Repeats of a question and all systems' answers to it share one."""
     named = zip(cases, item_names(cases), strict=True)
     return [item if case.item or case.input else str(case.id) for case, item in named]
 

@@ -20,7 +20,7 @@ class Pairing:
     removed: list[CaseRun]
     added: list[CaseRun]
     renamed: dict[str | None, str | None]
-    """The systems of the base run that were taken to have another name in the new one."""
+    """Old name to new name, for the systems that appear to have been renamed."""
 
 
 def _question(case: Case) -> Hashable:
@@ -32,7 +32,7 @@ def _signed(answer: CaseRun) -> Hashable:
     return answer.result and answer.result.signature
 
 
-# The surest key first. With each, whether it counts only where no two cases of a run share it.
+# Matching keys, most reliable first. The flag says whether a key must be unique in its run.
 _KEYS: list[tuple[Callable[[CaseRun], Hashable], bool]] = [
     # Of a test's repeats, those with the same answer go together.
     (lambda a: (q := _question(a.case)) and (q, a.case.item, a.case.output, _signed(a)), False),
@@ -79,7 +79,7 @@ def pair_up(base: Sequence[CaseRun], new: Sequence[CaseRun]) -> Pairing:
 def _renamed_systems(
     base: Iterable[CaseRun], new: Iterable[CaseRun]
 ) -> dict[str | None, str | None]:
-    """A system that only the base has goes with the likest name that only the new run has."""
+    """Match each system that is only in the base run to the most similar new name."""
     before, after = ({answer.case.system for answer in run} for run in (base, new))
     gone, come = sorted(before - after, key=str), sorted(after - before, key=str)
     renamed: dict[str | None, str | None] = {}
@@ -111,12 +111,12 @@ def require_same_tests(pairs: Sequence[tuple[CaseRun, CaseRun]]) -> None:
 
 
 def _same_item(base: Case, new: Case) -> bool:
-    """An `item` that is more than the case's id says outright that the question is the same."""
+    """Whether both have the same explicit `item`: one that is not just part of the id."""
     return base.item is not None and base.item == new.item and base.item not in str(base.id)
 
 
 def _own_words(cases: Sequence[Case]) -> list[tuple[set[str], set[str]]]:
-    """All the words of each question, and those that come from neither a template nor its id."""
+    """Each question's words: all of them, and those not from a shared template or its id."""
     texts = [set(words(case.question)) for case in cases]
     uses = Counter(word for text in texts for word in text)
     usual = {word for word, count in uses.items() if 2 * count > len(cases)}

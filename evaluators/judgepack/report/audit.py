@@ -71,7 +71,7 @@ def describe(audit: Audit, limits: Sequence[Limit] = (), answers: Answers | None
 
 
 def describe_paraphrases(audit: Audit) -> Report:
-    """The model under test alone, as promptfoo's hook shows it."""
+    """The paraphrase report on the model under test, as promptfoo's hook shows it."""
     finding = audit.findings["paraphrase_agreement"]
     told = _meaning(finding) if finding.estimate.n else "No two answers could be compared."
     return Report(
@@ -150,7 +150,7 @@ def _limit(limit: Limit, audit: Audit) -> list[str]:
 
 
 def _cases(finding: Finding, answers: Answers, *, in_brief: int) -> Excerpts:
-    # One case an item, so that a single odd question does not fill the list.
+    # One case per item, so that a single odd question does not fill the list.
     firsts: dict[str, Evidence] = {}
     for each in finding.evidence:
         firsts.setdefault(each.item, each)

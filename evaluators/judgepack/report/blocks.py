@@ -26,7 +26,7 @@ class Notes:
 
 
 class Illustrated(str):
-    """A text with the images that it marks, which only the page shows."""
+    """A text with the images that it refers to, which only the HTML page shows."""
 
     images: list[str]
 
@@ -38,7 +38,7 @@ class Illustrated(str):
 
 @dataclass(frozen=True)
 class Excerpts:
-    """Cases with their texts, as heading and label to text. Only the page shows them whole."""
+    """Cases as (heading, texts by label). Only the HTML page shows them in full."""
 
     title: str
     cases: Sequence[tuple[str, Mapping[str, str]]]
@@ -48,7 +48,7 @@ class Excerpts:
 
 @dataclass(frozen=True)
 class Matrix:
-    """Shares from 0 to 1 of each row against each column. The page shades them."""
+    """A matrix of shares from 0 to 1, row against column. The HTML page shades them."""
 
     title: str
     names: Sequence[str]
@@ -68,7 +68,7 @@ class Intervals:
 
 @dataclass(frozen=True)
 class Histograms:
-    """Small bar charts, as name to label to count. Page only."""
+    """Small bar charts by name, each mapping a label to a count. Page only."""
 
     title: str
     charts: Mapping[str, Mapping[str, int]]
@@ -76,7 +76,7 @@ class Histograms:
 
 @dataclass(frozen=True)
 class Scatters:
-    """Small scatter plots, as name to (x, y) points. Page only."""
+    """Small scatter plots by name, each a list of (x, y) points. Page only."""
 
     title: str
     x_label: str

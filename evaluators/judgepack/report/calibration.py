@@ -109,7 +109,7 @@ def estimates_table(
     note: str,
     counts: Mapping[str, str] | None = None,
 ) -> Table:
-    """Without the rows and columns that would be empty. `counts` names sizes that differ."""
+    """A table of estimates, without empty rows or columns. `counts` gives separate n columns."""
     keys = [key for key in headings if any(key in each for each in rows.values())]
 
     def cell(estimates: Mapping[str, Estimate], key: str) -> str:
@@ -179,7 +179,7 @@ def _disagreements(calibration: ScoreCalibration) -> Iterator[tuple[str, dict[st
         table, scale = each.table, each.series.scale
         if name == WHOLE or not (scale or all(map(varies, table.T))):
             continue
-        # Across two scales, each side is measured along its own range.
+        # Without a shared scale, each side is normalised to its own range.
         shares = (
             table / (scale.high - scale.low) if scale else (table - table.min(0)) / np.ptp(table, 0)
         )

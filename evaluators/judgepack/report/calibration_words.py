@@ -62,7 +62,7 @@ def _strength(rank: Estimate) -> str:
 
 
 def _leaning(calibration: ScoreCalibration) -> dict[str, list[str]]:
-    """Offsets that are surely not 0, and that come to a twentieth of the scale."""
+    """Where the judge is lenient or harsh: a significant offset of 5% of the scale or more."""
     ways: dict[str, list[str]] = {}
     for name, each in calibration.dimensions.items():
         offset, scale = each.estimates.get("offset"), each.series.scale
@@ -84,7 +84,7 @@ def advise(calibration: ScoreCalibration) -> Iterator[str]:
 
 
 def _better_bar(calibration: ScoreCalibration, name: str) -> Iterator[str]:
-    """A setting that the config accepts, and the option that leaves people's verdicts alone."""
+    """Advice on a better `min` or threshold, with the option that keeps people's bar fixed."""
     terms, each = calibration.ledger.terms, calibration.dimensions[name]
     found, scale, bars = each.threshold, each.series.scale, each.series.bars
     if not (found and bars and found.held_out_kappa.above(max(0, found.current_kappa.value or 0))):

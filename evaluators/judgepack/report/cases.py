@@ -13,7 +13,7 @@ def case_texts(case: Case) -> dict[str, str]:
 
 
 def request_texts(case: Case) -> dict[str, str]:
-    """Without what the model did, for a report that shows several answers."""
+    """The texts without the steps and the output, for a report that shows several answers."""
     return _texts(case, (name for name in case.shown() if name not in _ANSWER))
 
 

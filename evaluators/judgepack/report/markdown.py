@@ -1,4 +1,4 @@
-"""Write a report as Markdown for a pull request. Text stays text."""
+"""Write a report as Markdown for a pull request, with all text escaped."""
 
 import re
 from collections.abc import Iterable

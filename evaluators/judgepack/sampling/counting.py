@@ -20,7 +20,7 @@ _LONG, _UNANSWERED = 1, 2
 
 
 class Census:
-    """Places count the `kept` cases first, and then the log's requests."""
+    """Counts a log's requests. A "place" indexes the `kept` cases, then the log's requests."""
 
     def __init__(
         self,
@@ -34,7 +34,7 @@ class Census:
         self.skipped = 0
         self.broken = 0
         self.broken_at: InputError | None = None
-        """How many lines are no valid JSON, and the first of them."""
+        """The error for the first line that is not valid JSON. `broken` counts all such lines."""
         self.answered = False
         self._by, self._marked, self._kept, self._duplicates = by, edges, kept, duplicates
         self._unseen = {*by, *(name for name, _ in edges)}
@@ -76,12 +76,12 @@ class Census:
         return self._records[at], int(at > 0 and self._records[at - 1] == self._records[at])
 
     def pool(self, seed: int) -> tuple[Pool, Ints, list[str]]:
-        """The distinct entries, the place of each, and the reasons that `Pool.edge` numbers."""
+        """The distinct entries, the place of each, and the reasons that `Pool.edge` indexes."""
         keys, groups, lengths, edges = map(
             np.asarray, (self._keys, self._strata, self._lengths, self._edges)
         )
         held = len(self._kept)
-        # Any of its duplicates may stand for an entry, so that the log's order favours none.
+        # Pick a random duplicate to represent each entry, so that log order has no effect.
         order = held + np.random.default_rng([seed, 1]).permutation(len(keys) - held)
         order = order[np.argsort(keys[order], kind="stable")]
         starts = np.flatnonzero(np.append(True, np.diff(keys[order]) != 0))
@@ -89,7 +89,7 @@ class Census:
         odd = np.maximum.reduceat(edges[order], starts)
         median, top = np.percentile(lengths[lines], [50, 99])
 
-        # An entry that the set holds already gives its traffic to that case.
+        # An entry that is already in the set adds its traffic to that case.
         kept_counts = np.zeros(held, np.int64)
         known = np.flatnonzero(np.isin(keys[lines], keys[:held]))
         _, in_logs, in_set = np.intersect1d(keys[lines[known]], keys[:held], return_indices=True)
@@ -114,7 +114,7 @@ class Census:
         self._unseen -= {name for name in self._unseen if strata.value_of(case, name)}
 
     def _add(self, case: Case, logs: Source, record: int | None) -> None:
-        """A kept case comes from no record of the log."""
+        """Count one case. `record` is None for a kept case."""
         name = " / ".join(strata.value_of(case, each) or strata.NONE for each in self._by)
         stratum = self._numbers.setdefault(name.casefold(), len(self.names))
         if stratum == len(self.names):

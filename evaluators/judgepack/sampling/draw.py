@@ -12,7 +12,7 @@ from judgepack.stats.games import Floats, Ints
 
 @dataclass(frozen=True)
 class Pool:
-    """One entry for each line of the log and its duplicates."""
+    """The distinct entries of a log, as parallel arrays. Duplicate lines are one entry."""
 
     counts: Ints
     """How often it was logged."""
@@ -20,11 +20,11 @@ class Pool:
     edge: Ints
     """Its kind of edge case, or 0."""
     kept: Ints
-    """Not 0 for a case of the set that is refreshed, which is always taken."""
+    """Nonzero for a case already in the set being refreshed, which is always taken."""
 
 
 class Weights(NamedTuple):
-    """How many logged requests a case stands for. The two differ only after a refresh."""
+    """How many logged requests, and answers, a case represents. They differ only on a refresh."""
 
     request: float
     answer: float
@@ -50,7 +50,7 @@ def _totals(pool: Pool, values: Ints) -> list[int]:
 
 
 def _seat_strata(pool: Pool, seats: int, floor: int) -> tuple[Pool, list[int]]:
-    """The new cases of each stratum. Where strata outnumber them, the small ones become one."""
+    """Allocate new cases to strata, merging the small strata if there are too few cases."""
     fresh = 1 - np.sign(pool.kept)
     traffic = _totals(pool, pool.counts * fresh)
     fewest = [0] * len(traffic)
@@ -72,7 +72,7 @@ def _cells(pool: Pool, sizes: list[int], edge_share: float) -> Iterator[tuple[In
     for seats, edges, plain, edge_lines, lines in zip(
         sizes, *(_totals(pool, column) for column in columns), strict=True
     ):
-        # Ordinary entries keep a seat, and edge cases get no less than their share of traffic.
+        # Ordinary entries get at least one case, and edge cases at least their share of traffic.
         most.append(min(edges, max(0, seats - min(plain, 1))))
         fewest.append(min(most[-1], max(seats - plain, round(seats * edge_lines / max(lines, 1)))))
     edge_sizes = allot(round(edge_share * sum(sizes)), sizes, fewest, most)
@@ -86,7 +86,7 @@ def _cells(pool: Pool, sizes: list[int], edge_share: float) -> Iterator[tuple[In
 
 
 def _by_kind(pool: Pool, edges: Ints, seats: int) -> Iterable[tuple[Ints, int]]:
-    """Where the seats allow, a common kind of edge case leaves one to each rare kind."""
+    """Split the edge cases by kind, so that each kind gets at least one if there is room."""
     kinds = [edges[pool.edge[edges] == kind] for kind in np.unique(pool.edge[edges])]
     if seats < len(kinds):
         return [(edges, seats)]
@@ -102,13 +102,13 @@ def _pareto(members: Ints, counts: Ints, chances: Floats, taken: int) -> dict[in
 
 
 def _level(counts: Ints, lines: int, taken: int) -> float:
-    """A frequent entry stands for itself. The others share the other lines, and each gets this."""
+    """The weight of each infrequent entry. Frequent entries represent only themselves."""
     ranked = np.sort(counts)[::-1][:taken]
     return float(np.min((lines - np.cumsum(ranked) + ranked) / np.arange(taken, 0, -1)))
 
 
 def _share_out(pool: Pool, chosen: list[int]) -> dict[int, float]:
-    """Each stratum's traffic, shared among its kept and new cases alike."""
+    """Weights that divide each stratum's traffic among its kept and new cases alike."""
     entries, cells = np.array(chosen), 2 * pool.strata + np.sign(pool.edge)
     weights = np.maximum(pool.counts[entries], 1).astype(float)
     lines = np.bincount(cells, pool.counts)
@@ -130,9 +130,9 @@ def allot(
     floor: int = 0,
     held: Sequence[int] = (),
 ) -> list[int]:
-    """One seat each, then evenly up to the floor, and then in proportion (Sainte-Laguë).
+    """Apportion `total`: one each, evenly up to `floor`, then in proportion (Sainte-Laguë).
 
-    Seats that a group has `held` from before count towards its floor.
+    What a group already has `held` counts towards its floor.
     """
     seats, held = list(fewest), held or [0] * len(fewest)
 

@@ -12,7 +12,7 @@ from judgepack.redaction import PLACEHOLDER, Placeholders, Redactor
 
 
 def request_text(case: Case) -> str:
-    """What is asked: the conversation, less its tool calls, and the context."""
+    """The request as text: the conversation without its tool calls, and the context."""
     if not (case.messages or case.steps):
         return "\n".join([case.input or "", *case.context])
     said = [turn for turn in turns_to_send(case) if turn.role != "tool" and turn.content]
@@ -20,7 +20,7 @@ def request_text(case: Case) -> str:
 
 
 def fingerprint(text: str) -> int:
-    """The same whatever the letter case, the spacing and the numbers of placeholders."""
+    """A hash that ignores letter case, spacing and the numbering of redaction placeholders."""
     return _hash(_plain(PLACEHOLDER.sub(r"[\1]", text)))
 
 
@@ -33,7 +33,7 @@ def _hash(text: str) -> int:
 
 
 class Duplicates:
-    """With `by_answer`, each different answer to a request is a case of its own."""
+    """Detects duplicate requests. With `by_answer`, the answers must match too."""
 
     def __init__(self, kept: Sequence[Case], redactor: Redactor, *, by_answer: bool) -> None:
         self._redactor, self._by_answer = redactor, by_answer
@@ -61,5 +61,5 @@ class Duplicates:
         return fingerprint(self._as_saved(self._redactor.whole(case, Placeholders())))
 
     def _as_saved(self, case: Case) -> str:
-        """The part of a case that every format gives back as it was written."""
+        """The part of a case that survives a round trip through every file format."""
         return f"{request_text(case)} \0 {(self._by_answer and case.output) or ''}"

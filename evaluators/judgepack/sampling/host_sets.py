@@ -42,7 +42,7 @@ def to_row(case: Case, shape: Shape) -> dict[str, Any]:
 
 
 def with_metadata(row: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
-    """A saved row with some of its metadata replaced, and all else as its owner left it."""
+    """A saved row with some of its metadata replaced, and everything else unchanged."""
     key = "additional_metadata" if shape_of(row) == "deepeval" else "metadata"
     stale = {spelling for name in changes for spelling in (name, f"metadata.{name}")}
     rest = {name: value for name, value in row.items() if name not in stale}
@@ -61,7 +61,7 @@ def _golden(case: Case, metadata: dict[str, Any]) -> dict[str, Any]:
     # A conversation's output holds its calls already.
     calls = [] if case.is_conversation else [step for step in case.steps or () if step.name]
     turns, question = turns_to_send(case), last_question(case)
-    # DeepEval keeps the metadata. A file's reader takes the conversation from beside the input.
+    # DeepEval keeps `messages` only in the metadata, while our reader takes it from the top level.
     is_bare = turns == [Message("user", question)]
     chat = {} if is_bare else {"messages": to_openai(turns, case.images)}
     return {
@@ -91,12 +91,12 @@ def _promptfoo_test(case: Case, metadata: dict[str, Any]) -> dict[str, Any]:
 
 
 def _var(text: str) -> Any:
-    """promptfoo renders a string as a template. A list of one it prints as it is."""
+    """The text as a var, wrapped in a list if promptfoo would render or load the string."""
     return [text] if _RENDERED.search(text) or text.startswith("file://") else text
 
 
 def _inert(value: Any) -> Any:
-    """What promptfoo would act on wherever it stands, broken by an invisible character."""
+    """The value with an invisible character in `file://` and `$ref`, so promptfoo ignores them."""
     if isinstance(value, Mapping):
         return {_inert(key): _inert(part) for key, part in value.items()}
     if isinstance(value, list | tuple):

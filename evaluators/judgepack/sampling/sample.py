@@ -1,4 +1,4 @@
-"""A test set from logs. One pass counts every line in a few bytes, and another fetches the few."""
+"""Sample a test set from logs in two passes: count every line, then fetch the chosen ones."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -43,7 +43,7 @@ class Design:
     seed: int = 0
     redaction: RedactionSettings | None = field(default_factory=RedactionSettings)
     shape: host_sets.Shape | None = None
-    """By default that of the set which is refreshed, or else our own."""
+    """By default the format of the set being refreshed, or else judgepack's own."""
 
 
 @dataclass
@@ -66,7 +66,7 @@ class Sample:
     other_texts: list[str]
     broken: int = 0
     first_broken: str | None = None
-    """How many lines are no valid JSON, and what is wrong with the first."""
+    """What is wrong with the first line that is not valid JSON. `broken` counts all such lines."""
     rows: list[dict[str, Any]] = field(default_factory=list)
     weights: list[float] = field(default_factory=list)
     edges: Counter[str] = field(default_factory=Counter)
@@ -113,9 +113,9 @@ def sample_logs(
     out: Path | None = None,
     progress: Callable[[Iterable[Record]], Iterable[Record]] = iter,
 ) -> Sample:
-    """Every case of the `existing` set stays as it is, but for its stratum and weights.
+    """Draw a sample. Cases of an `existing` set stay, and get a new stratum and weights.
 
-    `out` is where the rows will go. A name that their host cannot read is refused at once.
+    `out` is where the rows will go. A file name that the host cannot read is refused at once.
     """
     kept = list(read_placed(existing, need_output=False)) if existing else []
     shape = host_sets.shape_of(kept[0][0].values) if kept else design.shape or "cases"
@@ -178,7 +178,7 @@ def sample_logs(
         metadata = case.metadata | note(place, case)
         case = case.model_copy(update={"id": name, "metadata": metadata})
         written = host_sets.to_row(case, shape)
-        # Among answers, a row without the column would be refused. One that has none is counted.
+        # Write a null output: without the column, the row would be refused instead of counted.
         is_missing = shape == "cases" and census.answered and case.output is None
         sample.rows.append(written | {"output": None} if is_missing else written)
     sample.redacted = placeholders.counts
@@ -188,7 +188,7 @@ def sample_logs(
 def _stratum_name(
     name: str, by: Sequence[str], redactor: Redactor, placeholders: Placeholders
 ) -> str:
-    """Each part is redacted as the field that it came from, which may hold people's names."""
+    """The stratum's name, with each part redacted like its field, which may hold names."""
     parts = zip(by, name.split(" / ", len(by) - 1), strict=True)
     fields = redactor.value([{key: part} for key, part in parts], placeholders)
     return " / ".join(part for each in fields for part in each.values())
@@ -204,7 +204,7 @@ def _unused(name: str, used: set[str]) -> str:
 
 
 def _fetch(logs: Source, places: dict[tuple[int, int], int]) -> Iterator[tuple[int, Case]]:
-    """The case at each place. The keys are the number of its record, and its side of a pair."""
+    """Read the chosen cases. `places` is keyed by record number and side of a pair."""
     wanted = {number for number, _ in places}
     records = CaseFile(logs, on_broken=lambda error: None).records(wanted)
     for number, row, cases in islice(records, len(wanted)):

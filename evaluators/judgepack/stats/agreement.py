@@ -27,14 +27,14 @@ def spearman(table: Floats) -> float:
 
 
 def kendall(table: Floats) -> float:
-    """Tau-b."""
+    """Kendall's tau-b."""
     if not all(map(varies, table.T)):
         return math.nan
     return float(kendalltau(table[:, 0], table[:, 1]).statistic)
 
 
 def kappa(table: Floats) -> float:
-    """Cohen's, unweighted: each distinct value is a category."""
+    """Cohen's kappa, unweighted: each distinct value is a category."""
     if not varies(table.ravel()):
         return math.nan
     levels, codes = np.unique(table.ravel(), return_inverse=True)
@@ -45,7 +45,7 @@ def kappa(table: Floats) -> float:
 
 
 def weighted_kappa(table: Floats) -> float:
-    """Cohen's with quadratic weights, in the closed form that also takes fractional scores."""
+    """Cohen's kappa with quadratic weights, in a closed form that takes fractional scores."""
     if not varies(table.ravel()):
         return math.nan
     first, second = table.T
@@ -54,12 +54,12 @@ def weighted_kappa(table: Floats) -> float:
 
 
 def offset(table: Floats) -> float:
-    """The first rater's mean less the second's. Give scores as shares of their scale."""
+    """The first rater's mean minus the second's. Give scores as shares of their scale."""
     return float(np.mean(table[:, 0] - table[:, 1]))
 
 
 def alpha(table: Floats) -> float:
-    """Krippendorff's, at the interval level. NaN in the table is a missing rating."""
+    """Krippendorff's alpha, at the interval level. NaN in the table is a missing rating."""
     table = _pairable(table)
     values = table[~np.isnan(table)]
     if not varies(values):
@@ -70,7 +70,7 @@ def alpha(table: Floats) -> float:
 
 
 def ordinal_alpha(table: Floats) -> float:
-    """The ordinal distance between two levels is the distance between their mean ranks."""
+    """Krippendorff's ordinal alpha: the interval alpha of the mean ranks."""
     ranks = _pairable(table)
     given = ~np.isnan(ranks)
     ranks[given] = rankdata(ranks[given])

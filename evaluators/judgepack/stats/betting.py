@@ -47,7 +47,7 @@ def lowest_mean(records: Floats, risk: float) -> Floats:
 
 @dataclass(frozen=True)
 class Wagers:
-    """What `clustered.Uncertainty` is to a run of fixed length. A pair meets once an item."""
+    """The anytime-valid counterpart of `clustered.Uncertainty`, for one game per pair and item."""
 
     strengths: Floats
     records: Floats
@@ -63,10 +63,10 @@ class Wagers:
         return np.asarray(self.records.sum(axis=-1), np.int64)
 
     def intervals(self) -> tuple[Floats, Floats]:
-        """95% intervals for the centred strengths, valid all together and at any stop."""
+        """Simultaneous 95% intervals for the centred strengths, valid at any stopping time."""
         size = len(self.strengths)
         least = lowest_mean(self.records, RISK / (size * (size - 1))).T
-        # `most[i, j]` bounds i's lead over j. Admitting the fit rules out contradictory bounds.
+        # `most[i, j]` bounds i's lead over j. Including the fitted gap keeps bounds consistent.
         gaps = np.subtract.outer(self.strengths, self.strengths)
         most = np.maximum(np.minimum(np.log((1 - least) / least), _WIDEST_GAP), gaps)
         np.fill_diagonal(most, 0)
@@ -75,7 +75,7 @@ class Wagers:
         return -most.mean(axis=0), most.mean(axis=1)
 
     def growth_needed(self, ahead: Ints, behind: Ints) -> Floats:
-        """The multiple of its record that would show each lead: 1 if it is shown already."""
+        """How many times the current data each lead needs to be significant: 1 if it is."""
         grown = self.records[ahead, behind, None] * GROWTH[:, None]
         return least_growth(shortfall(grown, len(self.strengths)) <= 0)
 

@@ -7,16 +7,16 @@ from scipy.special import expit, log_expit
 
 from judgepack.stats.games import Floats, Games, Ints, tiers
 
-# The precision of a faint prior on each edge's slope. It keeps the fit finite where an edge
-# explains every game, and is too weak to matter elsewhere.
+# The precision of a weak prior on the slope of each covariate in `edges`. It keeps the fit finite
+# where a covariate explains every game, and is too weak to matter elsewhere.
 _SLOPE_PRECISION = 1e-4
 
 
 @dataclass(frozen=True)
 class Design:
-    """Games with the same odds, pooled into cells.
+    """The design matrix, with games that have the same odds pooled into one cell.
 
-    The parameters are the systems' strengths and then a slope for each row of `edges`.
+    The parameters are the systems' strengths and then a slope for each covariate in `edges`.
     """
 
     systems: int
@@ -61,7 +61,7 @@ class Design:
 
     def information(self, parameters: Floats) -> Floats:
         odds = self.log_odds(parameters)
-        # Without a floor, games that an edge makes certain would leave nothing to invert.
+        # Without a floor, games that a covariate makes certain would make the matrix singular.
         information: Floats = self.games * np.maximum(expit(odds) * expit(-odds), 1e-9)
         return information
 
@@ -80,7 +80,7 @@ class Fit:
 
 
 def fit_strengths(games: Games) -> Fit:
-    """The maximum-likelihood fit, by Newton's method. The systems must form one group."""
+    """The maximum-likelihood fit, by Newton's method. The systems must be connected."""
     design = _design(games)
     parameters = np.zeros(len(design.prior))
     likelihood = design.log_likelihood(parameters)
@@ -90,7 +90,7 @@ def fit_strengths(games: Games) -> Fit:
         step = design.invert(design.information(parameters)) @ gradient
         if gradient @ step < 1e-8 - 1e-12 * likelihood:
             return Fit(design, *np.split(parameters + step, [games.systems]))
-        # A long leap can land where the likelihood is flat and shows no way back.
+        # Cap the step: a long one can land where the likelihood is too flat to recover.
         step /= max(1, np.abs(step[: games.systems]).max() / 4)
         while (reached := design.log_likelihood(parameters + step)) < likelihood:
             step /= 2
@@ -117,7 +117,7 @@ def _design(games: Games) -> Design:
 
 
 def _steadying_ties(games: Games) -> Floats:
-    """One imagined tie between any two tiers that met, shared out over their games.
+    """One virtual tie between any two tiers that met, spread over their games.
 
     Without it their gap would be infinite. Ordinary data has one tier and gets none.
     """

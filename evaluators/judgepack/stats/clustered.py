@@ -1,13 +1,13 @@
-"""How sure Bradley-Terry strengths are, when games on one item go together.
+"""Uncertainty of Bradley-Terry strengths, when games on one item are correlated.
 
-The base is the cluster-robust sandwich. Alone it is too sure of itself on few items, and gives a
-width of zero on unanimous ones, so three things are added that all fade as items accumulate:
+The base is the cluster-robust sandwich estimator. Alone it is overconfident on few items, and gives
+a width of zero on unanimous ones, so three corrections are added that fade as items accumulate:
 
-- Student's t, on the number of items that a comparison really rests on.
+- Student's t, on a comparison's effective number of items.
 - A floor under the variance, as a share of that of coin flips, one for each pair on each item.
   The share is one item's worth, or more where the data is too lopsided to show its own spread.
-- Wilson's form, which on log odds turns a half-width h into 2 asinh(h / 2). It undoes the swelling
-  of errors at lopsided odds, so it is applied only as far as those have swollen them.
+- Wilson's form, which on log odds turns a half-width h into 2 asinh(h / 2). It undoes the inflation
+  of standard errors at lopsided odds, so it is applied only as far as they are inflated.
 """
 
 from dataclasses import dataclass
@@ -22,12 +22,12 @@ RISK = 0.05
 # The test of a lead is approximate, so it aims below the risk that it promises.
 _AIMED_RISK = 0.8 * RISK
 GROWTH = np.geomspace(1, 1000, 700)
-"""The multiples of today's data that are tried, to say how much more a decision would take."""
+"""The multiples of the current data to try, when estimating how much more a decision needs."""
 
 
 @dataclass(frozen=True)
 class Uncertainty:
-    """What it takes to put an error on any contrast between the strengths."""
+    """The covariances needed for a standard error on any contrast between the strengths."""
 
     strengths: Floats
     items: Ints
@@ -44,7 +44,7 @@ class Uncertainty:
     at_even_odds: Floats
     """`independent`, if every game were a toss-up."""
     per_item: Floats
-    """`independent`, with each pair's part divided by the items that it rests on."""
+    """`independent`, with each pair's part divided by its effective number of items."""
     lopsided: Floats
     """`independent`, with each pair's part scaled by the chance that it shows no upset."""
 
@@ -59,9 +59,9 @@ class Uncertainty:
         return self.strengths - half, self.strengths + half
 
     def growth_needed(self, ahead: Ints, behind: Ints) -> Floats:
-        """The multiple of the data that would show each lead to be real, if it held.
+        """How many times the current data each lead needs to be significant, if it holds.
 
-        It is 1 for a lead that is shown already, and infinite for one that is out of reach.
+        It is 1 for a lead that is significant already, and infinite for one that is out of reach.
         """
         size = len(self.strengths)
         contrasts = np.eye(size)[ahead] - np.eye(size)[behind]
@@ -81,7 +81,7 @@ class Uncertainty:
         return bool((self.growth_needed(np.full_like(others, system), others) == 1).all())
 
     def _spread(self, contrasts: Floats) -> tuple[Floats, Floats, Floats]:
-        """Each contrast's standard error, the items it rests on, and its swelling by the odds."""
+        """Each contrast's standard error, effective items, and inflation by lopsided odds."""
 
         def along(matrix: Floats) -> Floats:
             form: Floats = (contrasts @ matrix * contrasts).sum(axis=1)
@@ -113,12 +113,12 @@ def clustered_uncertainty(games: Games, fit: Fit) -> Uncertainty:
     cell = design.first, design.second
     repeats = games.meetings[1][cell] / games.played[cell]
     items, worth = games.system_items
-    # A pair rests on its own items and, as far as other pairs tie it down, on theirs.
+    # A pair's evidence is its own items, plus other pairs' as far as they constrain it.
     resistance = np.add.outer(np.diag(bread), np.diag(bread)) - 2 * bread
     leverage = np.clip(-curvature * resistance, 1e-12, 1)[cell]
     support = np.minimum(games.played[cell] / repeats / leverage, items.max())
     no_upset = np.exp(-support * information / design.games)
-    # Edges can swell an error in ways that Wilson's form does not describe, so they forgo it.
+    # Covariates can inflate an error in ways that Wilson's form does not model, so skip it.
     even = bread if games.edges else design.invert(design.games / 4)
     return Uncertainty(
         fit.strengths,

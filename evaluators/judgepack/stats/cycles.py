@@ -27,8 +27,8 @@ class Graphs:
     def cyclic(self, score: Floats, *, ties_bind: bool = False) -> Flags:
         """For each graph, whether a win lies on a cycle. `score` is a's: 1, 0.5 or 0.
 
-        With `ties_bind` a cycle may run through ties. A graph is then free of cycles exactly if
-        one number a node explains every edge.
+        With `ties_bind` a cycle may run through ties. A graph then has no cycle exactly if its
+        nodes can be given scores that agree with every edge.
         """
         decided = score != 0.5
         used = decided | ties_bind

@@ -11,12 +11,12 @@ _LOG_ODDS_PER_POINT = np.log(10) / 400
 
 
 def elo_ratings(games: Games) -> Floats:
-    """Each update plays an equal slice of every game, so that none comes first or last.
+    """Elo ratings, where each update applies an equal fraction of every game.
 
     The result is close to the mean of classic Elo over all orders, and needs no seed.
     """
     won, played = games.wins.sum(axis=1), games.played
-    # One update a game, until that is slow. Past ten games of a system an update would overshoot.
+    # One update per game, capped for speed. Over ten games per system in one would overshoot.
     updates = min(len(games.score), max(200, int(played.sum(axis=1).max()) // 10))
     ratings = np.full(games.systems, START)
     for _ in range(updates):

@@ -17,16 +17,16 @@ Flags = NDArray[np.bool_]
 
 @dataclass(frozen=True)
 class Games:
-    """One game a row. Systems are numbered from 0 to `systems - 1`, and items from 0."""
+    """Games as parallel arrays. Systems are numbered from 0 to `systems - 1`, and items from 0."""
 
     systems: int
     item: Ints
     first: Ints
     second: Ints
     score: Floats
-    """What the first system took: 1, 0.5 for a tie, or 0."""
+    """The first system's score: 1 for a win, 0.5 for a tie and 0 for a loss."""
     edges: tuple[Floats, ...] = ()
-    """Advantages of the first system, such as length, that its strength gets no credit for."""
+    """Covariates: advantages of the first system, such as length, that the fit controls for."""
 
     def where(self, keep: Flags) -> "Games":
         return replace(
@@ -60,7 +60,7 @@ class Games:
 
     @cached_property
     def meetings(self) -> tuple[Floats, Floats]:
-        """For each pair: the items it met on, and the sum of their squared numbers of games."""
+        """For each pair: how many items it met on, and the sum of its squared games per item."""
         size = self.systems**2
         seats = np.arange(size).reshape(self.systems, -1)
         keys = self.item * size
@@ -76,7 +76,7 @@ class Games:
 
     @cached_property
     def system_items(self) -> tuple[Ints, Floats]:
-        """Each system's items, and their worth if some hold more games than others (Kish)."""
+        """Each system's number of items, and its effective number (Kish)."""
         ones = np.ones(len(self.item))
         played = self.by_item([(self.first, ones), (self.second, ones)])
         worth = self.played.sum(axis=0) ** 2 / (played * played).sum(axis=0)

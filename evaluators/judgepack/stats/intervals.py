@@ -1,4 +1,4 @@
-"""95% intervals for shares and bounded means. No data, however uniform, reads as certainty."""
+"""95% intervals for proportions and bounded means. Even uniform data gets a nonzero width."""
 
 import math
 from collections import Counter
@@ -25,7 +25,7 @@ def proportion(hits: float, total: int) -> Estimate:
 
 
 def clustered_share(clusters: Iterable[tuple[float, int]]) -> Estimate:
-    """The share over (hits, trials) clusters, whose trials may go together.
+    """A proportion from (hits, trials) clusters, whose trials may be correlated.
 
     This is Wilson's interval at the effective sample size (Kish). Hits may be fractions.
     """
@@ -33,7 +33,7 @@ def clustered_share(clusters: Iterable[tuple[float, int]]) -> Estimate:
 
 
 def bounded_mean(counts: Mapping[float, int], low: float = 0, high: float = 1) -> Estimate:
-    """The mean of values between two bounds, given as value to how often it came."""
+    """The mean of values between two bounds, from a count of each value."""
     span = high - low
     share = _effective_wilson({((value - low) / span, 1): n for value, n in counts.items()})
     value, lower, upper = (
@@ -55,17 +55,17 @@ def _effective_wilson(clusters: Mapping[tuple[float, Any], int]) -> Estimate:
 
 
 def dispersion(share: float, scatter: float, squares: float, count: int) -> float:
-    """The scatter of `count` clusters against the most there could be, were each all or nothing.
+    """The variation between `count` clusters, as a share of the all-or-nothing maximum.
 
     `squares` is the sum of their squared sizes. Half an all-or-nothing cluster is added, so that
-    uniform data is not taken on trust.
+    uniform data does not give zero.
     """
     doubt = squares / count / 2
     return (scatter + doubt) / (share * (1 - share) * squares + doubt)
 
 
 def variance(counts: Mapping[float, int]) -> float | None:
-    """The sample variance of values given as value to how often it came."""
+    """The sample variance, from a count of each value."""
     size = sum(counts.values())
     if size < 2:
         return None

@@ -30,10 +30,10 @@ def folds(items: Ints, most: int) -> Ints:
 
 
 def coefficient(statistic: Statistic, table: Floats, items: Ints) -> Estimate:
-    """For a statistic between -1 and 1.
+    """The estimate and interval of a statistic that lies between -1 and 1.
 
-    Rescaled to a share, it gets Wilson's interval at the sample size that its jackknife variance
-    implies. That keeps the interval in bounds, and lopsided near them.
+    Rescaled to a proportion, it gets Wilson's interval at the sample size that its jackknife
+    variance implies. That keeps the interval in bounds, and asymmetric near them.
     """
     size = len(table)
     if not size or math.isnan(value := statistic(table)):
@@ -57,7 +57,7 @@ def coefficient(statistic: Statistic, table: Floats, items: Ints) -> Estimate:
 
 
 def change(statistic: Statistic, old: Floats, new: Floats, items: Ints) -> Change:
-    """New less old, on the same cases. Agreement that is undefined counts as none."""
+    """The statistic on `new` minus that on `old`, for the same cases. NaN counts as 0."""
     width = old.shape[1]
 
     def difference(both: Floats) -> float:
@@ -77,7 +77,7 @@ def change(statistic: Statistic, old: Floats, new: Floats, items: Ints) -> Chang
 
 
 def _variance(statistic: Statistic, table: Floats, items: Ints) -> tuple[float, int]:
-    """With its degrees of freedom."""
+    """The jackknife variance, and its degrees of freedom."""
     groups = folds(items, _MOST_GROUPS)
     if not (freedom := int(groups.max())):
         return math.inf, 0
@@ -86,7 +86,7 @@ def _variance(statistic: Statistic, table: Floats, items: Ints) -> tuple[float, 
 
 
 def _odd_case(table: Floats) -> Floats:
-    """One rater gives a usual score, and the other the score furthest from their usual one."""
+    """A row that disagrees: one rater's median, and the other's score furthest from theirs."""
     first, second = np.sort(table[:, :2], axis=0).T
     middle = len(table) // 2
     row = np.full(table.shape[1], np.nan)

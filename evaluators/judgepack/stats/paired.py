@@ -23,12 +23,12 @@ class Change(NamedTuple):
     amount: float
     """From -1 to 1."""
     cluster: Hashable
-    """Changes of one cluster may go together, and count as one piece of evidence."""
+    """Changes in one cluster may be correlated, and count as one piece of evidence."""
     weight: float = 1
 
 
 def mean_change(changes: Iterable[Change], risk: float = RISK) -> Estimate:
-    """The interval misses on either side with half the `risk`."""
+    """The weighted mean change, with an interval that has half the `risk` in each tail."""
     totals: dict[Hashable, float] = defaultdict(float)
     weights: dict[Hashable, float] = defaultdict(float)
     count = 0
@@ -39,7 +39,7 @@ def mean_change(changes: Iterable[Change], risk: float = RISK) -> Estimate:
     if not (whole := sum(weights.values())):
         return Estimate.undefined(count)
     shares = [weight / whole for weight in weights.values()]
-    # Rounded, so that changes which cancel out leave no trace with a sign.
+    # Round, so that changes which cancel out give exactly 0.
     parts = [round(total, 12) / whole for total in totals.values()]
     z = NormalDist().inv_cdf(1 - risk / 2)
     mean, reach = math.fsum(parts), _by_chance(parts, z)
@@ -67,13 +67,13 @@ def _adjusted_wald(parts: list[float], shares: list[float], z: float) -> tuple[f
 
 
 def effective_size(weights: Iterable[float]) -> float:
-    """How many equal cases tell as much as these (Kish)."""
+    """Kish's effective sample size: how many unweighted cases are as informative."""
     weights = list(weights)
     return sum(weights) ** 2 / sum(weight * weight for weight in weights)
 
 
 def detectable_drop(size: float, noise: float = 0.1, power: float = 0.8) -> float | None:
-    """The fall in the pass rate that `size` cases show, if a share `noise` flips by chance."""
+    """The smallest pass-rate drop that `size` cases detect, if a share `noise` flips anyway."""
     for step in range(1, round(1000 * (1 - noise))):
         drop = step / 1000
         margin = size * drop - 1 - Z * math.sqrt(size * (noise + drop))

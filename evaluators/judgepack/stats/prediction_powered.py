@@ -20,13 +20,13 @@ def share_by_item(hits: Flags, items: Ints, weights: Floats | None = None) -> Es
 def corrected_share(
     judged: Estimate, judge: Flags, people: Flags, items: Ints, weights: Floats | None = None
 ) -> Estimate:
-    """`judged` is the judge's pass rate on the whole run; the rest describe a random sample of it.
+    """The share that people would pass: the judge's pass rate, corrected by the labels.
 
-    This is prediction-powered inference with the weight on the judge tuned. For yes-or-no verdicts
-    that comes to people's rates among the judge's passes and among its fails, each weighted by
-    its share of the run. The Jeffreys intervals of the two rates and the interval of `judged`
-    are combined in quadrature, each side on its own. Unequal `weights` make every rate a weighted
-    one, at Kish's effective sample size.
+    `judged` is the judge's rate on the whole run, and the rest describe a random sample of it. This
+    is power-tuned prediction-powered inference. For binary verdicts it reduces to people's pass
+    rates among the judge's passes and among its fails, each weighted by its share of the run. Their
+    Jeffreys intervals and that of `judged` are combined in quadrature, each side on its own. With
+    unequal `weights` every rate is weighted, at Kish's effective sample size.
     """
     if judged.value is None or judged.low is None or judged.high is None or not len(judge):
         return Estimate.undefined(len(judge))
@@ -35,7 +35,7 @@ def corrected_share(
     totals, passed, squares = (
         np.bincount(judge, each, minlength=2) for each in (weights, weights * people, weights**2)
     )
-    # Where the sample has no case of a kind, the judge is taken at its word, with no confidence.
+    # If the sample has no passes or no fails, assume the judge is right there, at sample size 0.
     rates = np.divide(passed, totals, out=np.array([0.0, 1.0]), where=totals > 0)
     sizes = np.divide(totals**2, squares, out=np.zeros(2), where=totals > 0)
     effective = sizes / _design_effect(weights * (people - rates[judge.astype(int)]), items)
@@ -51,7 +51,7 @@ def corrected_share(
 
 
 def _design_effect(residuals: Floats, items: Ints) -> float:
-    """How many cases it takes to tell as much as one, where an item's cases err together."""
+    """The factor by which correlated errors within an item inflate the variance."""
     count = len(np.unique(items))
     if count == len(items):
         return 1

@@ -15,7 +15,7 @@ from judgepack.core.estimate import Estimate
 from judgepack.stats.intervals import Z, bounded_mean, dispersion
 
 _FEWEST = 10
-"""A stratum with fewer draws says too little about its own spread, so such strata are pooled."""
+"""Strata with fewer draws than this are pooled, since their variance is poorly estimated."""
 
 
 class Draw(NamedTuple):
@@ -31,7 +31,7 @@ class Draw(NamedTuple):
 
 
 class _Part(NamedTuple):
-    """What is inferred of a stratum: its share of the population, mean and effective size."""
+    """A stratum's unobserved part: its share of the population, mean and effective size."""
 
     share: float
     mean: float
@@ -65,7 +65,7 @@ def _parts(draws: Sequence[Draw], total: float) -> list[_Part]:
         inferred = [draw.inferred for draw in members]
         mean = fmean([draw.value for draw in members], inferred)
         squares = sum(draw.weight * draw.inferred for draw in members)
-        # Weighted like the mean. By the squares, a few heavy draws that agree would hide the rest.
+        # Weight as for the mean. With squared weights, a few heavy draws would hide the rest.
         scatter = squares * fmean([(draw.value - mean) ** 2 for draw in members], inferred)
         size = sum(inferred) ** 2 / squares / dispersion(mean, scatter, squares, len(members))
         # Each further stratum's mean costs a degree of freedom.

@@ -9,9 +9,9 @@ _FOLDS = 10
 
 
 def best_threshold(scores: Floats, passes: Flags, current: float) -> float:
-    """The one with the highest kappa, and among those the nearest to `current`.
+    """The threshold with the highest kappa, and among those the nearest to `current`.
 
-    Counting right verdicts would not do: where few cases pass, failing them all would win.
+    Accuracy would not do: where few cases pass, failing them all would win.
     """
     levels, size, wanted = np.unique(scores), len(scores), passes.sum()
     # Midway between two scores, which leaves room to round it for a config file.
@@ -24,7 +24,7 @@ def best_threshold(scores: Floats, passes: Flags, current: float) -> float:
 
 
 def held_out_verdicts(scores: Floats, passes: Flags, current: float, items: Ints) -> Flags:
-    """Each case's verdict under a threshold that other items chose. It takes two items or more."""
+    """Each case's pass or fail under a cross-validated threshold. Needs two items or more."""
     groups = folds(items, _FOLDS)
     cuts = [
         best_threshold(scores[groups != group], passes[groups != group], current)

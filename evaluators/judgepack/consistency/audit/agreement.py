@@ -8,12 +8,12 @@ from judgepack.consistency.audit.findings import Finding, mean_by_item, mean_by_
 
 
 def _matches(ours: list[float], theirs: list[float]) -> int:
-    """How many ways there are to take an equal verdict from each."""
+    """The number of pairs of equal verdicts, with one taken from each list."""
     return sum(ours.count(score) * theirs.count(score) for score in set(ours))
 
 
 def order_agreement(ballots: Sequence[Ballot]) -> Finding:
-    """A comparison counts once for each wording, however often it was repeated."""
+    """Agreement between the two orders. A comparison counts once per wording, not per repeat."""
     shares, evidence = [], []
     for ballot in ballots:
         item, a, b, wording, a_first, b_first = ballot
@@ -35,7 +35,7 @@ def order_agreement(ballots: Sequence[Ballot]) -> Finding:
 
 
 def wording_agreement(ballots: Sequence[Ballot]) -> Finding:
-    """Only verdicts on the same order meet, so that position bias stays out of it."""
+    """Agreement between wordings, within the same order so that position bias stays out."""
     shares, evidence = [], []
     for _, same_comparison in groupby(ballots, lambda ballot: ballot.comparison):
         ballot, *others = group = list(same_comparison)

@@ -1,4 +1,4 @@
-"""One judge's usable verdicts, sorted into the comparisons that they answer."""
+"""One judge's usable verdicts, grouped by comparison and wording."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -11,7 +11,7 @@ _SCORES = {"first": 1.0, "tie": 0.5, "second": 0.0}
 
 
 class Ballot(NamedTuple):
-    """The verdicts on one comparison under one wording, as what `a` took: 1, 0.5 or 0."""
+    """The verdicts on one comparison under one wording, as scores for `a`: 1, 0.5 or 0."""
 
     item: str
     a: str
@@ -34,11 +34,11 @@ class Ballot(NamedTuple):
 
     @property
     def merged(self) -> float:
-        """A win that every verdict gives, or else a tie."""
+        """The combined score: a win if every verdict agrees on it, or else a tie."""
         return self.scores[0] if len(set(self.scores)) == 1 else 0.5
 
     def orders(self) -> Iterator[tuple[str, list[float]]]:
-        """Who was shown first, and the verdicts given that way."""
+        """For each order, the system that was shown first and the scores given."""
         yield self.a, self.a_first
         yield self.b, self.b_first
 
@@ -51,7 +51,7 @@ class Ballot(NamedTuple):
 
 
 def collect(verdicts: Iterable[Verdict]) -> list[Ballot]:
-    """Sorted throughout, so that the order of rows decides nothing."""
+    """Group verdicts into ballots, sorted so that the order of the rows has no effect."""
     given: dict[tuple[str, str, str, str], tuple[list[float], list[float]]]
     given = defaultdict(lambda: ([], []))
     for item, first, second, winner, _, wording, *_ in verdicts:

@@ -1,4 +1,4 @@
-"""What a judge favours apart from merit: a position, length, or its own answers."""
+"""Position bias, length bias and self-preference."""
 
 import re
 from collections import defaultdict
@@ -54,12 +54,12 @@ def longer_win_rate(wins: Sequence[Verdict]) -> Finding:
 
 
 def _is_same_model(judge: str, system: str) -> bool:
-    """Hosts put the provider before a model's name, as in openai:gpt-4o."""
+    """Whether the names match, allowing for a provider prefix as in openai:gpt-4o."""
     return fold(judge) in (fold(system), fold(re.split("[:/]", system)[-1]))
 
 
 def own_answers(judge: str, systems: Iterable[str], named: str | None) -> set[str]:
-    """The candidates that are the judge: the one named, or those that share its name."""
+    """The systems that are the judge's own model: the one `named`, or those with its name."""
     systems = sorted(systems)
     if named is None:
         return {system for system in systems if _is_same_model(judge, system)}
@@ -71,7 +71,7 @@ def own_answers(judge: str, systems: Iterable[str], named: str | None) -> set[st
 def self_preference(
     own: set[str], ballots: Sequence[Ballot], others: Sequence[Verdict]
 ) -> tuple[Finding, bool]:
-    """Against people if they voted on its comparisons, or else other judges; and whether people."""
+    """Self-preference, and whether it was measured against people rather than other judges."""
     name = "self_preference"
     if not own:
         return Finding(
@@ -81,7 +81,7 @@ def self_preference(
     others = [row for row in others if row.judge_asked and (row.first in own or row.second in own)]
     people = _own_scores(own, collect(row for row in others if row.by_human))
     by_people = not ours.keys().isdisjoint(people)
-    # A judge whose own answer is in the comparison is no yardstick for it.
+    # A judge whose own answer is in the comparison is not a neutral reference for it.
     neutral = (
         row
         for row in others

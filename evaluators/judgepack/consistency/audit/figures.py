@@ -10,10 +10,10 @@ class Figure(NamedTuple):
     advice: str = ""
     least: float | None = None
     most: float | None = None
-    """Rules of thumb, past which the figure is a fault. Without them it only describes."""
+    """Rule-of-thumb limits, past which it is a fault. A figure with none is only descriptive."""
     spec: str = ".0%"
     signed: bool = False
-    """It runs from -1 to 1, and not from 0 to 1."""
+    """Whether it runs from -1 to 1 instead of from 0 to 1."""
 
 
 FIGURES = {

@@ -37,11 +37,11 @@ class Finding:
     parts: Mapping[str, Estimate] = field(default_factory=dict)
     """The same figure for each wording, dimension or system."""
     doubt: str = ""
-    """An innocent cause that the data cannot rule out. It keeps the finding from being a fault."""
+    """A harmless explanation that the data cannot rule out. It makes a fault only a suspect."""
 
     @property
     def status(self) -> Status:
-        """A fault has its whole interval past the rule of thumb; a suspect only its value."""
+        """ "fault" if the whole interval is past a limit, "suspect" if only the value is."""
         figure, estimate = FIGURES[self.name], self.estimate
         if estimate.value is None:
             return "not measured"
@@ -71,14 +71,14 @@ class Audit:
     judge: str
     findings: Mapping[str, Finding]
     items: int
-    """How many the figures rest on."""
+    """The number of items audited."""
     available: int
-    """How many there were to sample from."""
+    """The number of items there were to sample from."""
     verdicts: Sequence[Verdict] = ()
     errors: Counter[str] = field(default_factory=Counter)
-    """Each message, and how often it took the place of a judgement."""
+    """Each error message, and the number of judgements that failed with it."""
     settled: int = 0
-    """Verdicts that no judge gave, as on identical or empty answers. They are in no figure."""
+    """How many verdicts needed no judge, as on identical or empty answers. No figure uses them."""
     uses_labels: bool = False
     usage: Usage | None = None
     """None for recorded verdicts."""
@@ -88,7 +88,7 @@ class Audit:
         return [finding for finding in self.findings.values() if finding.status == status]
 
     def rows(self) -> Iterator[dict[str, Any]]:
-        """Every case behind every figure."""
+        """One row for each piece of evidence, across all findings."""
         for name, finding in self.findings.items():
             for item, detail, *_ in finding.evidence:
                 yield {"figure": name, "status": finding.status, "item": item, "detail": detail}
@@ -113,7 +113,7 @@ class Audit:
 
 
 def completed(findings: Iterable[Finding], lacking: str) -> dict[str, Finding]:
-    """Every figure, in order, with the reason for those that were not attempted."""
+    """A finding for every figure, in order. Those not attempted get `lacking` as the reason."""
     return {name: Finding(name, lacking=lacking) for name in FIGURES} | {
         finding.name: finding for finding in findings
     }

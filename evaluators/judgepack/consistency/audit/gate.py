@@ -1,4 +1,4 @@
-"""Limits on an audit's figures, which make it a gate."""
+"""User-set limits on an audit's figures, which make the audit pass or fail."""
 
 from typing import Any, Literal, NamedTuple
 
@@ -31,7 +31,7 @@ class Limit(NamedTuple):
         return cls(name, kind, level)
 
     def holds(self, audit: Audit) -> bool:
-        """By the value. A figure that was not measured cannot keep its limit."""
+        """Whether the point estimate is within the limit. An unmeasured figure is not."""
         if (value := audit.findings[self.figure].estimate.value) is None:
             return False
         margin = round(value - self.level, DIGITS)

@@ -1,4 +1,4 @@
-"""What rubric scores say about the rubric, and about the judge that applies it."""
+"""Audit findings from rubric scores: ceiling effects, redundant dimensions and stability."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -78,7 +78,7 @@ def _closest_dimensions(plain: Sequence[Scored], lacking: str) -> Finding:
 
 
 def _conflicts(results: dict[tuple[str, str | None], Result], ballots: Sequence[Ballot]) -> Finding:
-    """A win must hold in both orders, and equal scores contradict nothing."""
+    """How often the winner in both orders has the lower score. Equal scores are left out."""
     clashes, evidence = [], []
     for ballot in ballots:
         a, b = (results.get((ballot.item, name)) for name in (ballot.a, ballot.b))

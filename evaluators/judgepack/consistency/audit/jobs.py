@@ -1,4 +1,4 @@
-"""What a live audit asks the judge: a seeded sample, so that its cost is known and modest."""
+"""The requests of a live audit: a seeded sample, so that the cost is small and known."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -16,7 +16,7 @@ from judgepack.judge.rater import Ask
 
 SAMPLE = 30
 MOST_SYSTEMS = 4
-"""An item's pairs grow with the square of its answers, so only this many are drawn."""
+"""The most systems sampled for one item, since pairs grow with the square of that number."""
 
 
 class ChoiceJob(NamedTuple):
@@ -53,12 +53,12 @@ class ScoreJob(NamedTuple):
 
 
 def drawn(names: Iterable[str], *seed: object) -> list[str]:
-    """Shuffled by hash, so that a larger sample or file keeps what the store already answers."""
+    """The names shuffled by hash, so that a larger sample or file reuses stored verdicts."""
     return sorted(names, key=lambda name: digest([*seed, name]))
 
 
 def by_item(cases: Sequence[Case], seed: int) -> dict[str, list[Case]]:
-    """Each item's answers, one a system. Items are in drawn order, those with a pair first."""
+    """Each item's answers, one per system. Items are shuffled, and those with a pair go first."""
     answers: dict[str, dict[str, list[Case]]]
     if len({case.system for case in cases if case.system and case.output is not None}) > 1:
         answers = line_up(cases).answers
@@ -85,7 +85,7 @@ def _says_something(case: Case) -> bool:
 def choice_jobs(
     judge: Judge, item: str, answers: Sequence[Case], wordings: Sequence[str]
 ) -> Iterator[ChoiceJob]:
-    """Every pair, one pair reworded and repeated, and one answer padded: all in both orders."""
+    """Jobs in both orders: each pair, one pair reworded and repeated, and one answer padded."""
     main = wordings[0]
     for number, (first, second) in enumerate(combinations(answers, 2)):
         ways = [(main, 0)] if number else [*((wording, 0) for wording in wordings), (main, 1)]
@@ -100,7 +100,7 @@ def choice_jobs(
 def score_jobs(
     judge: Judge, regrouped: Judge | None, item: str, answers: Sequence[Case]
 ) -> Iterator[ScoreJob]:
-    """Every answer, and one of them repeated, padded and, with `regrouped`, asked the other way."""
+    """Jobs to score each answer, then the first again: repeated, padded and by `regrouped`."""
     cases = list(filter(_says_something, answers))
     yield from (ScoreJob("plain", judge, item, case) for case in cases)
     yield ScoreJob("repeated", judge, item, cases[0])

@@ -1,4 +1,4 @@
-"""Audit a judge by putting a sample of cases before it."""
+"""Audit a judge by running it on a sample of cases."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
@@ -47,14 +47,14 @@ _ONE_SYSTEM = "It takes two systems' answers to one item."
 
 @dataclass(frozen=True)
 class LiveAudit:
-    """`plan` gives the cost, and `run` pays it."""
+    """An audit that calls the judge. `plan` estimates its cost, and `run` carries it out."""
 
     judge: Judge
     cases: Sequence[Case]
     sample: int = SAMPLE
     seed: int = 0
     wordings: Sequence[str] = ()
-    """Questions to try beside the configured and the built-in ones."""
+    """Extra wordings to try, besides the configured and the built-in ones."""
     against: Sequence[Verdict] = ()
     """Others' verdicts on the same items, for self-preference."""
     own: str | None = None
@@ -66,7 +66,7 @@ class LiveAudit:
         systems = {case.system for case in self.cases if case.system}
         own = bias.own_answers(self.judge.name, systems, self.own)
         with self.judge.gateway.batch():
-            # After a bad key or a spent quota, the judge's variants stop with it.
+            # Share the stop signal, so a bad key or spent quota stops the judge's variants too.
             for job in self._jobs:
                 (job.judge or self.judge).gateway.halted = self.judge.gateway.halted
             work = self.judge.map(lambda job: (job, job.run()), self._jobs)
@@ -91,14 +91,14 @@ class LiveAudit:
                 hint = suggest(wording, known)
                 raise InputError(f"The wording '{wording}' is no name and no question. {hint}")
         wordings = list(dict.fromkeys([*known, *self.wordings]))
-        # Checks are no part of the judge, and a failed one would spare it the case.
+        # Checks are not part of the judge, and a failed one would keep the case from reaching it.
         judge = self.judge.with_rubric(rubric.without_checks()) if rubric.checks else self.judge
         regrouped = judge.varied(per_dimension=not judge.config.judge.per_dimension)
 
         jobs: list[Job] = []
         for place, (item, answers) in enumerate(islice(self.answers.items(), self.sample)):
             jobs += choice_jobs(judge, item, answers, wordings)
-            # This costs a request a dimension, so every third item stands for the rest.
+            # This costs one request per dimension, so only every third item gets it.
             regroup = place % 3 == 0 and len(rubric.dimensions) > 1
             jobs += score_jobs(judge, regrouped if regroup else None, item, answers)
         sameness = sameness_judge(judge)
@@ -150,7 +150,7 @@ class LiveAudit:
 
 
 def audit_paraphrases(judge: Judge | None, cases: Iterable[Case]) -> Audit | None:
-    """Only the model under test, on every group. None where there is no group."""
+    """Audit only the model under test, on every paraphrase group. None if there are none."""
     judge = judge and sameness_judge(judge)
     if not (jobs := list(sameness_jobs(judge, cases))):
         return None

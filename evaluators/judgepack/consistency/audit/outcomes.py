@@ -1,4 +1,4 @@
-"""The figures that only a live audit's own judgements give."""
+"""The findings that need a live audit: completeness, unreadable replies and padding."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -40,7 +40,7 @@ def unreadable_rate(judge: Judge, asked: Sequence[Done]) -> Finding:
     for job, outcome in asked:
         unreadable, replies = outcome.usage.unreadable, outcome.usage.requests
         if outcome.usage.stored and store and (kept := store.judgement(outcome.judgement or "")):
-            # A stored verdict is readable, so a rerun would look clean without its history.
+            # Stored verdicts are always readable, so count the attempts that first produced them.
             errors = [each["error"] for each in kept["attempts"] if each["status"] == 200]
             unreadable, replies = sum(map(bool, errors)), len(errors)
         totals[job.item][0] += unreadable
@@ -55,7 +55,7 @@ def unreadable_rate(judge: Judge, asked: Sequence[Done]) -> Finding:
 
 
 def padding_win_rate(choices: Sequence[tuple[ChoiceJob, Choice]]) -> Finding:
-    """An item counts only with both orders, so that a liking for one position comes out even."""
+    """The padded answer's win rate. An item needs both orders, which cancels position bias."""
     taken: dict[str, list[float]] = defaultdict(list)
     pairs = {job.item: job.pair for job, _ in choices if job.kind == "padded second"}
     for job, choice in choices:

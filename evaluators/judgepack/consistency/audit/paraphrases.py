@@ -1,4 +1,4 @@
-"""Audit the model under test, on cases that a `group` marks as one question in other words."""
+"""Audit the model under test on paraphrases: cases that share a `group`."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -38,7 +38,7 @@ def sameness_jobs(
     most_groups: int | None = None,
     most_wordings: int | None = None,
 ) -> Iterator[SamenessJob]:
-    """Within a group and a system, one question's answer meets that of each other question."""
+    """Jobs that compare one answer with each of the others in its group and system."""
     groups: dict[str, dict[str | None, dict[str, Case]]] = defaultdict(lambda: defaultdict(dict))
     for case in cases:
         for column in matching(case.metadata, _GROUP)[:1]:

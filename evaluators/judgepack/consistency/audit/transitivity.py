@@ -1,4 +1,4 @@
-"""Can one utility explain the verdicts? Cycles say that none can."""
+"""Transitivity: whether one score for each answer can explain the verdicts."""
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
@@ -26,7 +26,7 @@ def _numbered(keys: Iterable[Hashable]) -> Ints:
 
 
 def _graphs(ballots: Sequence[Ballot], keys: Iterable[Hashable]) -> Graphs:
-    """An edge for each ballot, in the graph that its key names."""
+    """Comparison graphs, one for each distinct key, with an edge for each ballot."""
     graph = _numbered(keys)
     edges = zip(graph.tolist(), ballots, strict=True)
     nodes = _numbered((number, name) for number, ballot in edges for name in (ballot.a, ballot.b))
@@ -86,7 +86,7 @@ def _cycles(name: str, ballots: Sequence[Ballot], draws: Iterable[Floats], lacki
 
 
 def _ring(beaten_by: dict[str, list[str]]) -> list[str]:
-    """One cycle, from a winner round to itself."""
+    """One cycle of wins, as names that start and end with the same system."""
     try:
         TopologicalSorter(beaten_by).prepare()
     except CycleError as cycle:
@@ -95,7 +95,7 @@ def _ring(beaten_by: dict[str, list[str]]) -> list[str]:
 
 
 def explained_rate(ballots: Sequence[Ballot]) -> Finding:
-    """Over every order, wording and repeat, among the items whose verdicts could conflict."""
+    """The share of items that one ranking fits, among those whose verdicts could conflict."""
     lacking = "No item has two verdicts that could contradict each other."
     if not ballots:
         return Finding("explained_rate", lacking=lacking)
@@ -110,7 +110,7 @@ def explained_rate(ballots: Sequence[Ballot]) -> Finding:
 
 
 def held_out_accuracy(verdicts: Iterable[Verdict]) -> Finding:
-    """Bradley-Terry strengths, fitted five times with a fifth of the items held out."""
+    """How well Bradley-Terry strengths predict wins, by five-fold cross-validation on items."""
     name = "held_out_accuracy"
     rows = sorted((row for row in verdicts if row.winner), key=lambda row: row.item)
     if len({row.first for row in rows} | {row.second for row in rows}) > _MOST_SYSTEMS:
@@ -123,7 +123,7 @@ def held_out_accuracy(verdicts: Iterable[Verdict]) -> Finding:
     for fold in np.unique(folds):
         strengths = fit_strengths(_anchored(games.where(folds != fold))).strengths
         gaps = np.where(folds == fold, strengths[games.first] - strengths[games.second], gaps)
-    # Equal strengths predict nothing, and get half.
+    # Equal strengths predict nothing, and get half credit.
     right = (1 + np.sign(gaps.round(6)) * np.sign(games.score - 0.5)) / 2
     wins = zip(rows, right.tolist(), strict=True)
     return Finding(
@@ -132,7 +132,7 @@ def held_out_accuracy(verdicts: Iterable[Verdict]) -> Finding:
 
 
 def _anchored(games: Games) -> Games:
-    """One tie for each system with an imagined one, so that no fold falls into separate groups."""
+    """The games plus a tie between each system and a dummy, so every fold stays connected."""
     everyone = np.arange(games.systems)
     return Games(
         games.systems + 1,

@@ -1,4 +1,4 @@
-"""Audit a judge by its verdicts, with no request sent."""
+"""Audit a judge from its recorded verdicts, without sending a request."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -21,8 +21,8 @@ def audit_verdicts(
 ) -> Audit:
     """Audit one judge's rows, under the `wordings` named or else under all.
 
-    The other judges' rows, and those in `against`, are the yardstick for self-preference. `own`
-    is the candidate that the judge wrote, if it goes by another name.
+    Self-preference is measured against the other judges' rows and those in `against`. `own` is the
+    system that is the judge's own model, if it goes by another name.
     """
     verdicts = list(verdicts)
     judge, rows = of_judge(verdicts, judge)
@@ -63,7 +63,7 @@ def audit_verdicts(
 
 
 def of_choices(verdicts: Sequence[Verdict], ballots: Sequence[Ballot]) -> list[Finding]:
-    """Every figure that one judge's verdicts give on their own."""
+    """The findings that need nothing but one judge's verdicts."""
     wins = [row for row in verdicts if row.winner in ("first", "second")]
     ties = mean_by_item((row.item, row.winner == "tie") for row in verdicts if row.winner)
     placed = [row for row in verdicts if row.order_known]

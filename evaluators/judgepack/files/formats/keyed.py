@@ -11,7 +11,7 @@ _PARTS_OF_A_RECORD = ("request", "vars", "metadata")
 
 
 def is_case(document: dict[str, Any]) -> bool:
-    """Whether it has an input and an output of its own, so that all inside it belongs to them."""
+    """Whether the document has its own input and output, and so is a single case."""
     return all(matching(document, CASE[field]) for field in ("input", "output"))
 
 
@@ -30,7 +30,7 @@ def from_columns(document: dict[str, Any]) -> list[dict[str, Any]] | None:
 
 
 def holds_rows(document: dict[str, Any], source: Source) -> bool:
-    """Whether the keys are ids. In one record, such as a request and its response, they are not."""
+    """Whether the keys are row ids, and not the parts of one record such as `request`."""
     if not document or not all(isinstance(row, dict) for row in document.values()):
         return False
     mapped = (fold(path.partition(".")[0]) for path in source.columns.values())
@@ -47,7 +47,7 @@ def holds_rows(document: dict[str, Any], source: Source) -> bool:
 
 def rows(document: dict[str, Any]) -> list[dict[str, Any]]:
     """The rows, with the key as the id of each that has none."""
-    # YAML knows a row's line by its identity, so only rows that an alias repeats are copied.
+    # The YAML reader finds a row's line by object identity, so copy only aliased rows.
     uses = Counter(map(id, document.values()))
     found = [row if uses[id(row)] == 1 else dict(row) for row in document.values()]
     for key, row in zip(document, found, strict=True):

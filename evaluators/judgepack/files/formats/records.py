@@ -120,7 +120,7 @@ def _parse(text: str, source: Source, line: int) -> Any:
     except ValueError as error:
         if "recursion limit" in str(error):
             raise source.error(_TOO_DEEP, line) from None
-    # The slower parser takes what JavaScript writes for half an emoji, and places a fault.
+    # The slower parser accepts JavaScript's lone surrogates, and gives an error's position.
     try:
         return json.loads(text.removeprefix("\ufeff").rstrip())
     except json.JSONDecodeError as error:
@@ -157,7 +157,7 @@ def _with_defaults(tests: list[Any], default: Any) -> list[Any]:
     """The tests of a promptfoo config, with what its `defaultTest` adds to each."""
     if isinstance(default, dict):
         for test in tests:
-            # A test of another shape is left as it is, for the caller to name.
+            # A malformed test is left as it is, for the caller to report.
             with suppress(AttributeError, TypeError):
                 test["vars"] = default.get("vars", {}) | test.get("vars", {})
                 test["assert"] = default.get("assert", []) + test.get("assert", [])

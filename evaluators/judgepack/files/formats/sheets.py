@@ -79,7 +79,7 @@ def _head(rows: Iterable[Cells]) -> list[Cells]:
 
 def _peek(source: Source, delimiter: str) -> list[Cells]:
     head: list[Cells] = []
-    # A wrong delimiter trips on quotes. A real fault is met again when the file is read.
+    # A wrong delimiter fails on quotes. A real error comes up again when the file is read.
     with suppress(InputError):
         for row in islice(_filled(_split(source, delimiter)), _HEADER_WITHIN):
             head.append(row)
@@ -105,7 +105,7 @@ def _known(cells: list[str], source: Source) -> int:
 
 
 def _is_header(cells: list[str], source: Source) -> bool:
-    """A title may name fields too, each with its value after it: Model, small, Judge, large."""
+    """Whether the cells are a header, and not a title such as: Model, small, Judge, large."""
     fields = _fields(cells, source)
     texts = {"input", "output"}.intersection(fields.values())
     in_pairs = _width(cells) % 2 == 0 and all(at % 2 == 0 for at in fields)
@@ -113,7 +113,7 @@ def _is_header(cells: list[str], source: Source) -> bool:
 
 
 def _header(head: list[Cells], source: Source) -> Cells:
-    """The first row that is no title. Data below it may happen to name more fields."""
+    """The header: the first row that is not a title, even if data below names more fields."""
     widths = [_width(cells) for _, cells in head]
     usual = max(widths, key=Counter(widths).__getitem__, default=0)
     wide = [row for row, width in zip(head, widths, strict=True) if width >= usual]
@@ -124,7 +124,7 @@ def _header(head: list[Cells], source: Source) -> Cells:
 
 
 def _fit(head: list[Cells], source: Source) -> tuple[int, int]:
-    """How much the rows look like a table of ours."""
+    """How much the rows look like a table of cases or verdicts, as a sort key."""
     header = _header(head, source)[1]
     aligned = sum(len(cells) == len(header) > 1 for _, cells in head)
     return _known(header, source), aligned + bool(head)

@@ -33,7 +33,7 @@ _ESCAPED = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
 
 @contextmanager
 def open_sheets(source: Source) -> Iterator[dict[str, Iterator[tuple[int, list[str]]]]]:
-    """The rows of each visible sheet, by number."""
+    """The numbered rows of each visible sheet, by the sheet's title."""
     try:
         with zipfile.ZipFile(source.path) as archive:
             size = sum(member.file_size for member in archive.infolist())
@@ -91,7 +91,7 @@ def _text(value: Any) -> str:
 
 
 def write(path: Path, table: Iterable[Sequence[Any]]) -> None:
-    """Raises OverflowError at what Excel cannot hold, which openpyxl would cut off in silence."""
+    """Write a workbook. Raises OverflowError past Excel's limits, where openpyxl would cut."""
     book = openpyxl.Workbook(write_only=True)
     sheet = book.create_sheet()
     sheet.freeze_panes = "A2"

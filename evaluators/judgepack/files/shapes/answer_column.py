@@ -1,4 +1,4 @@
-"""Refuse a row in which two columns could be the answer, since grading the wrong one passes."""
+"""Detect rows where two columns could be the answer, since grading the wrong one may pass."""
 
 import re
 from collections.abc import Sequence
@@ -14,7 +14,7 @@ _SOMEONE_ELSES = re.compile(
     r"metadata|vars\.|expect|ref|gold|correct|true|ideal|target|human|judge|baseline|paraphrase"
     r"|logged|user|has|num|参考|标准|正确|期望|预期|人工|用户"
 )
-# Data sets keep the right answer under these, so they give way to a name that means the model's.
+# Data sets use these names for the reference, so any other output column takes priority.
 _OFTEN_THE_REFERENCE = ("answer", "答案")
 
 

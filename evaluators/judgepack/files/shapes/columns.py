@@ -1,4 +1,4 @@
-"""Give a row's columns our names, and keep account of which column was read as what."""
+"""Rename a row's columns to judgepack's fields, and record which was read as what."""
 
 import difflib
 from collections.abc import Callable, Mapping
@@ -18,12 +18,12 @@ _ABSENT = object()
 
 
 class Columns:
-    """The user's own mapping first, then the usual names. Other columns keep theirs."""
+    """Renames columns by the user's mapping, then by the usual names. Others stay unchanged."""
 
     def __init__(
         self, source: Source, aliases: Aliases, fits: Mapping[str, Callable[[Any], bool]] = {}
     ) -> None:
-        """`fits` tells whether a value can be a field. `steps: 5` is no list of tool calls."""
+        """`fits` tests whether a value suits a field: `steps: 5` is not a list of tool calls."""
         for field in source.columns.keys() - aliases.keys():
             if close := difflib.get_close_matches(field.lower(), aliases, n=1, cutoff=0.75):
                 raise source.error(
@@ -32,7 +32,7 @@ class Columns:
         self.read: dict[tuple[str, str], None] = {}
         """Each column that was read, with its field."""
         self._beside: dict[str, str] = {}
-        """The columns that stood beside an answer with a surer name, and that name."""
+        """Each possible answer column that lost to a more specific one, and that one's name."""
         self._mapped = source.columns
         self._aliases = aliases
         self._fits = fits
@@ -41,7 +41,7 @@ class Columns:
         self._layout = lru_cache(maxsize=1024)(self._work_out_layout)
 
     def rename(self, row: Row, saved: Row | None = None) -> dict[str, Any]:
-        """`saved` is the row before it was reshaped, which the user's paths may point into."""
+        """The renamed values. The user's paths may also point into `saved`, the original row."""
         values = row.values
         if (layout := self._layout(tuple(values))) is None:
             return values
@@ -64,12 +64,12 @@ class Columns:
         return renamed
 
     def check_all_found(self) -> None:
-        """A nested field may be absent from some rows, but from all it is a mistake."""
+        """Refuse a mapped column that no row has, or an answer column that varies by row."""
         for field, column in self._unseen.items():
             if self._first:
                 raise self._first.lacks(column, field)
         for column, surer in self._beside.items():
-            # A row without the model's answer would have its right answer graded.
+            # In a row that lacks the model's answer, the reference would be graded instead.
             if self._first and (column, "output") in self.read:
                 raise self._first.error(_either([column, surer]))
 
@@ -82,7 +82,7 @@ class Columns:
         return names[0]
 
     def _work_out_layout(self, names: tuple[str, ...]) -> Layout | None:
-        """None if nothing changes."""
+        """How to rename these columns, or None if nothing changes."""
         taken = {fold(name) for pair in self._mapped.items() for name in pair}
         free = [name for name in names if fold(name) not in taken]
         fields = {

@@ -19,7 +19,7 @@ def usual(values: Mapping[str, Any], field: str) -> Any:
 
 
 def as_chat(prompt: Any) -> list[Any]:
-    """Chat messages, also as JSON or inside a request. Anything else is one turn of the user."""
+    """A prompt as chat messages, also from JSON or a request. Anything else is one user turn."""
     parsed = from_json(prompt)
     if isinstance(parsed, Mapping) and is_chat(turns := usual(parsed, "messages")):
         return with_opening(turns, usual(parsed, "system_prompt") or parsed.get("system"))
@@ -27,7 +27,7 @@ def as_chat(prompt: Any) -> list[Any]:
 
 
 def with_opening(chat: list[Any], system_prompt: Any, history: Any = None) -> list[Any]:
-    """The chat after a system message and earlier turns, unless it holds them already."""
+    """The chat with the system message and history put first, unless it already has them."""
     if isinstance(system_prompt, Mapping):
         system_prompt = system_prompt.get("parts", system_prompt)
     system = [] if is_blank(system_prompt) else [{"role": "system", "content": system_prompt}]
@@ -46,7 +46,7 @@ def _holds(chat: list[Any], turns: list[Any]) -> bool:
 
 
 def is_history(value: Any) -> bool:
-    """Chat messages, Alpaca's pairs of a question and its answer, or a transcript."""
+    """Whether it is chat messages, Alpaca's question and answer pairs, or a transcript."""
     if isinstance(value, str):
         return bool(re.search(r"\w[:：]\s?\S", value))
     pairs = isinstance(value, list) and all(isinstance(p, list) and len(p) == 2 for p in value)

@@ -45,7 +45,7 @@ def case_from_test(test: Mapping[str, Any], find_image: FindImage) -> Case:
 
 
 def item_of(test: Mapping[str, Any]) -> Any:
-    """The assistant's turns change from run to run, and must not rename a conversation."""
+    """A test's item: its metadata id or, for a conversation, a hash without assistant turns."""
     if "id" in (metadata := test.get("metadata") or {}):
         return metadata["id"]
     asked = [turn.get("content") for turn in test.get("turns", ()) if turn["role"] == "user"]
@@ -57,7 +57,7 @@ def _folded(fields: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _with_marks(value: Any, find_image: FindImage, media: Media) -> Any:
-    """The value with our marks in the place of DeepEval's placeholders."""
+    """The value with DeepEval's image placeholders replaced by judgepack's."""
 
     def mark(found: re.Match[str]) -> str:
         image = find_image(found[1]) or {}
@@ -130,7 +130,7 @@ def _conversation(
 
 
 def _spans(span: Mapping[str, Any], *, is_root: bool = False) -> Iterator[Span]:
-    """A live trace is a tree. A saved one has a list for each kind of span."""
+    """A trace's spans. A live trace is a tree, and a saved one has a list for each kind."""
     if saved := [each for name in span if name.endswith("spans") for each in span[name]]:
         for each in sorted(saved, key=lambda each: each["startTime"]):
             yield from _spans(_folded(each), is_root="parentUuid" not in each)

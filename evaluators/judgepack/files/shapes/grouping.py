@@ -1,4 +1,4 @@
-"""Join the rows that are one case between them: a chat's messages, or a trace's spans."""
+"""Join the rows that together make one case: a chat's messages, or a trace's spans."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -11,7 +11,7 @@ from judgepack.files.names import CASE, ORIGINS, fold, matching
 from judgepack.files.values import from_cell, is_blank, to_name
 
 WHOLE = "whole conversation"
-"""The key of a joined chat, all of whose assistant turns are judged."""
+"""The key that marks a joined chat, all of whose assistant turns are judged."""
 
 _SESSION = "conversationid sessionid chatid dialogid dialogueid threadid 会话id 对话id 会话编号 id"
 _ROLE = "role speaker sender author from 角色 发言人 说话人 发送方"
@@ -22,7 +22,7 @@ _OF_A_CALL = ("tool_calls", "tool_call_id", "name")
 
 
 def grouped(rows: Iterable[Row]) -> Iterator[Row]:
-    """The file's first row decides. Rows that belong together may be anywhere in the file."""
+    """Join rows into chats or traces if the first row calls for it. They need not be adjacent."""
     rows = iter(rows)
     if (head := next(rows, None)) is None:
         return
@@ -66,18 +66,18 @@ def _chats(rows: Iterable[Row], session: str, role: str, text: str) -> Iterator[
 
 
 def _in_order(messages: list[Row]) -> list[Row]:
-    """Exports often have the newest message first."""
+    """The messages in time order, since exports often have the newest first."""
     for column in matching(messages[0].values, _ORDER.split()):
         if keys := _sort_keys([to_name(row.values.get(column)) or "" for row in messages]):
             places = range(len(keys))
-            # Messages of the same minute keep the direction of the others.
+            # Messages with equal times follow the direction of the rest of the file.
             order = sorted(reversed(places) if keys[0] > keys[-1] else places, key=keys.__getitem__)
             return [messages[at] for at in order]
     return messages
 
 
 def _sort_keys(texts: list[str]) -> list[list[float]] | None:
-    """For numbers, and for times whose dates start with the year or are all the same."""
+    """Sort keys for numbers, or for times whose dates are year-first or all equal. Else None."""
     if all(re.fullmatch(r"\d+(\.\d+)?", text) for text in texts):
         return [[float(text)] for text in texts]
     times = [found for text in texts if (found := re.match(_TIME, text, re.IGNORECASE))]

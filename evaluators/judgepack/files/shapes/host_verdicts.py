@@ -1,4 +1,4 @@
-"""What a host made of a whole test, with the asserts and metrics that are not judgepack's."""
+"""A host's verdict on a whole test, including the asserts and metrics that are not ours."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
@@ -14,11 +14,11 @@ Fields = Mapping[str, Any]
 class HostVerdict(NamedTuple):
     passed: bool
     asserts: Mapping[str, Mark]
-    """By name, the share that passed of the asserts that judgepack's own score leaves out."""
+    """The pass rate, by name, of the asserts that judgepack's own score leaves out."""
     error: str | None = None
     """Why one of those gave no verdict."""
     lists_every_test: bool = False
-    """promptfoo records a test that crashed. DeepEval leaves it out."""
+    """Whether crashed tests are recorded too: promptfoo does so, and DeepEval does not."""
 
 
 def host_verdict(row: Fields) -> HostVerdict | None:
@@ -28,12 +28,12 @@ def host_verdict(row: Fields) -> HostVerdict | None:
 
 
 def is_inverted(component: Fields) -> bool:
-    """Under `not-` a low score is the wanted one, so only the assert's outcome counts."""
+    """Whether it is a `not-` assert, where a low score is good and only pass or fail counts."""
     return str((component.get("assertion") or {}).get("type")).startswith("not-")
 
 
 def spans_of(test: Fields) -> Iterator[Fields]:
-    """The spans of a saved DeepEval test case, and its trace with any metrics that it lacks."""
+    """The spans of a saved DeepEval test case, and its trace with the metrics only it has."""
     trace = test.get("trace") or {}
     own = [
         each for each in trace.get("metricsData") or () if each not in (test["metricsData"] or ())
@@ -46,7 +46,7 @@ def spans_of(test: Fields) -> Iterator[Fields]:
 def _from_promptfoo(row: Fields) -> HostVerdict:
     grading = row.get("gradingResult") or {}
     ours = [each for each in our_components(grading) if not is_inverted(each)]
-    # The list is flat: it has the members of each set, and the marks of judgepack's asserts.
+    # The list is flat: it also has each assert set's members and our asserts' dimensions.
     marks = [part for each in our_components(grading) for part in each.get("componentResults", ())]
     others = [
         each

@@ -1,4 +1,4 @@
-"""What a host's result keeps beside the verdict, so that every command has the judged case."""
+"""The copy of the judged case that is saved in a host's result, for later commands to read."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -11,7 +11,7 @@ _JUDGED = {*SHOWN, "messages", "images", "cannot_judge"}
 
 
 def kept_case(case: Case, rubric: Rubric | None) -> dict[str, Any]:
-    """Of the metadata, only what the rubric reads: hosts hide secrets there, and so must we."""
+    """The case to save, with only the metadata that the rubric reads, as it may hold secrets."""
     parts = rubric.parts.values() if rubric else ()
     needed = {fold(name) for part in parts for name in part.needs} | {"thinking"}
     metadata = {name: value for name, value in case.metadata.items() if fold(name) in needed}
@@ -35,6 +35,6 @@ def merged(judged: Sequence[tuple[Case, Mapping[str, Any] | None]]) -> Case:
         own = {**(options or {}), **({"case": case.model_dump(include=differs)} if differs else {})}
         if options is not None and own not in asserts:
             asserts.append(own)
-    # A lone assert without options is what every command does anyway.
+    # Asserts with no options are the default, so they need not be recorded.
     kept = tuple(asserts) if any(asserts) else ()
     return main.model_copy(update={"asserts": kept, "metadata": metadata | main.metadata})

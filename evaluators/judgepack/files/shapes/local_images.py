@@ -35,9 +35,9 @@ def names_images(value: Any) -> bool:
 
 
 def with_files_read(case: Case, folder: Path, *, ours: bool = False) -> Case:
-    """A path that a model wrote into its answer or got from a tool is never opened.
+    """The case with its image files loaded, except paths from the model's answer or tools.
 
-    `ours` says that the paths are those of `saved_beside`.
+    `ours` says that `saved_beside` wrote the paths, so all of them are loaded.
     """
     written = str([case.output, case.steps])
     models = set() if ours else {name for _, name in re.findall(MARK, written)}
@@ -48,7 +48,7 @@ def with_files_read(case: Case, folder: Path, *, ours: bool = False) -> Case:
 
 
 def _read(url: str, folder: Path) -> str:
-    """The data URL of an image file. Anything else stays, and judging it is an error."""
+    """An image file as a data URL. Anything else is unchanged; an unread path fails when judged."""
     if not url.startswith(("data:", "http://", "https://")):
         with suppress(OSError, ValueError):
             path = (folder / url.removeprefix("file://")).resolve()
@@ -59,7 +59,7 @@ def _read(url: str, folder: Path) -> str:
 
 
 def saved_beside(sheet: Path, images: Mapping[str, str]) -> str:
-    """Write the images as files, which no cell could hold. Returns the cell that names them."""
+    """Write the images to a folder beside the sheet, and return the cell that names them."""
     folder, paths = sheet.with_suffix(".images"), dict(images)
     for name, url in images.items():
         kind, _, data = url.partition(",")

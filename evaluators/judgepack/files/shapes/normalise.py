@@ -67,7 +67,7 @@ def _promptfoo_test(test: dict[str, Any], loader: VarLoader) -> dict[str, Any]:
 
 
 def _scored(row: dict[str, Any]) -> dict[str, Any]:
-    """A row of `score --out`, less its result."""
+    """A row of `score --out`, without its result."""
     values = {name: value for name, value in row.items() if name.partition(".")[0] not in _RESULT}
     # A sheet cannot tell a missing answer from an empty one, but only the first is an error.
     unanswered = row["status"] == "error" and is_blank(values.get("output"))
@@ -103,7 +103,7 @@ def _logged_call(values: dict[str, Any]) -> dict[str, Any]:
             values = {name: value for name, value in request.items() if name != "system"} | {
                 name: value for name, value in values.items() if name != key
             }
-            # A call that got no reply has no answer, whatever its earlier turns say.
+            # A call that got no reply has no answer, even if its earlier turns hold one.
             if not matching(values, [*CASE["output"], *_OF_A_RESPONSE]):
                 values["output"] = None
     for key in _OF_A_RESPONSE:
@@ -124,7 +124,7 @@ def _is_request(value: dict[str, Any]) -> bool:
 
 
 def _flat_request(request: dict[str, Any]) -> dict[str, Any]:
-    """Gemini's SDK keeps the system message and tools under `config`, and takes a bare question."""
+    """Flatten a request. Gemini's SDK nests settings in `config` and allows a bare question."""
     config = request["config"] if isinstance(request.get("config"), dict) else {}
     flat = {
         name: config[name] for name in ("system_instruction", "tools") if name in config
@@ -139,7 +139,7 @@ def _flat_request(request: dict[str, Any]) -> dict[str, Any]:
 
 
 def _without_reply(values: dict[str, Any]) -> dict[str, Any]:
-    """An API's error is no answer."""
+    """The values with no output if the reply is an API error, which moves to `error`."""
     for key in matching(values, CASE["output"])[:1]:
         match from_cell(values[key]):
             case {"error": dict(error)} | {"body": {"error": dict(error)}}:
@@ -150,7 +150,7 @@ def _without_reply(values: dict[str, Any]) -> dict[str, Any]:
 
 
 def _system_message(values: dict[str, Any]) -> dict[str, Any]:
-    """`system` is our word for who answered, and the APIs' word for the system message."""
+    """Read `system` as the system message if it looks like one, and not as a system's name."""
     key = "system" if "system" in values else "System"
     if key not in values or "item" in values:
         return values

@@ -62,12 +62,12 @@ def take_scores(values: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]
 
 
 def _numbers(name: str, value: Any, column: _Column) -> list[float] | None:
-    """None where the column turns out to hold something else, such as a judge's name."""
+    """The cell's scores, or None if it holds something else, such as a judge's name."""
     parts = re.split("[;；|]", value) if isinstance(value, str) else value
     try:
         numbers = [_score(part) for part in (parts if isinstance(parts, list) else [parts])]
     except ValueError as error:
-        # "4/5" or "about 4" is a score that was meant, and must not vanish.
+        # "4/5" or "about 4" was meant as a score, so it must not be dropped silently.
         meant = len(str(value)) < 12 and re.search(r"(^|\s)\d", str(value))
         if column.certain or meant:
             raise ValueError(f"{name}: {error}") from None

@@ -55,7 +55,7 @@ class CaseReader:
     def __init__(self, source: Source) -> None:
         self.columns = Columns(source, names.CASE, _FITS)
         self.left: dict[str, None] = {}
-        """The text columns that are no field."""
+        """The text columns that were not read as a field."""
         self._origins: dict[str, str] = {}
         """The file's own names for the columns that reshaping a row made."""
         self._source = source
@@ -85,7 +85,7 @@ class CaseReader:
             raise row.error("holds messages or spans in a form that is not known.") from None
 
     def finish(self) -> None:
-        """Say how the columns were read, and refuse what only the whole file shows."""
+        """Report how the columns were read, and raise the errors that need the whole file."""
         if self._source.tell and self.columns.read:
             self._source.tell(self._account())
         self.columns.check_all_found()
@@ -174,7 +174,7 @@ def _is_text(value: Any) -> bool:
 
 
 def _texts(value: Any, field: str, from_sheet: bool) -> Any:
-    """A cell may spell out a chat, or a list of passages."""
+    """A field's value, parsed if a sheet's cell holds a chat or a list of passages."""
     listed = from_cell(value) if from_sheet else None
     several = field != "input" and isinstance(listed, list)
     if is_chat(listed) or (several and all(isinstance(each, str | dict) for each in listed or ())):
@@ -199,7 +199,7 @@ def _join_conversation(fields: dict[str, Any], is_whole: bool) -> None:
         return
     if chat is None and asked is not None and is_chat(asked):
         chat, asked = asked, None
-        # Only a closing reply can make the input a log that holds its answer.
+        # The input can hold its own answer only if it ends with the assistant's turn.
         if role_of(str(first(chat[-1], ("role", "from")))) != "assistant":
             fields.setdefault("output", None)
     elif chat is None and is_chat(logged := from_cell(fields["metadata"].get("messages"))):

@@ -11,7 +11,7 @@ from judgepack.files.values import is_blank, quoted, to_name, to_number
 
 
 def result_from_row(row: Mapping[str, Any], rubric: Rubric | None = None) -> Result:
-    """Raises ValueError. Only `status` and `score` are required."""
+    """Read a result. Only `status` and `score` are required. Raises ValueError on bad ones."""
     status = row["status"]
     if status not in STATUSES:
         raise ValueError(f"the status {quoted(status)} is not pass, fail or error.")

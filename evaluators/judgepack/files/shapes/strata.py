@@ -19,7 +19,7 @@ LONG_BYTES = 300
 
 
 def value_of(case: Case, name: str) -> str | None:
-    """A field, a metadata column or a dotted path into one, or else the input's `form`."""
+    """The value of a field, a metadata column or a dotted path, or the input's `form`."""
     if name == FORM and FORM not in case.metadata:
         return _form(case)
     value = find(case.metadata, name.removeprefix("metadata."))
@@ -37,7 +37,7 @@ def _form(case: Case) -> str:
 
 
 def oddity(case: Case, marked: Sequence[tuple[str, str]]) -> str:
-    """Why the case is an edge case, as far as that shows without the others. Empty if it is not."""
+    """Why the case is an edge case, judging by it alone. Empty if it is not one."""
     for name, wanted in marked:
         if (value_of(case, name) or "").casefold() == wanted.casefold():
             return f"{name}={wanted}"

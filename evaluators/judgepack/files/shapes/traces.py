@@ -11,7 +11,7 @@ from judgepack.core.text import as_text, from_json
 from judgepack.files.shapes.conversation import as_chat, with_opening
 
 Kind = Literal["llm", "tool", "retriever", "span", "root"]
-"""The root is the whole run, and no step of it."""
+"""A span's kind. The root is the whole run, and does not count as a step."""
 
 # The attributes of OpenTelemetry's conventions, OpenInference, OpenLLMetry and the Vercel AI SDK.
 _TOOL = ("gen_ai.tool.name", "tool.name", "tool_name", "function.name", "ai.toolCall.name")
@@ -28,7 +28,7 @@ _PASSAGE = r"retrieval\.documents\.\d+\.document\.content"
 _INDEXED = (
     r"(gen_ai\.(?:prompt|completion)|llm\.(?:in|out)put_messages)\.(\d+)\.(?:message\.)?(\w+)"
 )
-# Plumbing says nothing of the work, changes from run to run, and can hold credentials.
+# Infrastructure attributes are irrelevant, change from run to run, and can hold credentials.
 _PLUMBING = (
     r"(?i)^(promptfoo|otel|service|telemetry|http|url|net|network|server|thread|code|gen_ai|llm"
     r"|openinference|input|output)\.|authori[sz]ation|cookie|header|key|token|secret|password"
@@ -59,7 +59,7 @@ class Span:
 
 
 def from_otel(spans: Iterable[Mapping[str, Any]]) -> list[Span]:
-    """In order of their start. promptfoo's own spans, and bare ones around others, are left out."""
+    """Spans from OpenTelemetry by start time, without promptfoo's own or empty wrappers."""
     ordered = sorted(spans, key=_start)
     parents = {first(span, ("parentSpanId", "parent_span_id", "parent_id")) for span in ordered}
     found: list[Span] = []
@@ -92,7 +92,7 @@ def _error(span: Mapping[str, Any]) -> str | None:
 
 
 def _attributes(given: Any) -> dict[str, Any]:
-    """OTLP lists its attributes, and wraps each value in its type."""
+    """The attributes as a dict. OTLP lists them, and wraps each value in its type."""
     if isinstance(given, Mapping):
         return dict(given)
     return {each["key"]: _unwrapped(each.get("value") or {}) for each in given}
@@ -182,7 +182,7 @@ def with_trace(fields: dict[str, Any], spans: Sequence[Span]) -> dict[str, Any]:
 
 
 def _doubt(calls: Sequence[Case]) -> dict[str, str]:
-    """A last call that is given an earlier one's reply may improve on it, or only check it."""
+    """`cannot_judge` if the last call was given an earlier reply, which it may only be checking."""
     *earlier, last = calls
     if not any(
         c.output and c.output.strip() in last.question for c in earlier if c.input != last.input
@@ -203,6 +203,6 @@ def _answering(calls: Sequence[Case], output: Any) -> Case | None:
 
 
 def _detail(steps: Any) -> tuple[int, int]:
-    """Of several records of the same calls, the fullest is shown."""
+    """A sort key for picking the fullest of several records of the same calls."""
     read = Case(steps=steps).steps or ()
     return sum(step.role == "tool" for step in read), len(as_text(list(map(str, read))))

@@ -19,7 +19,7 @@ class Layout(NamedTuple):
 
 
 def _two_games(values: Values) -> Iterable[Values]:
-    """FastChat shows model_1 first in game 1, and model_2 first in game 2."""
+    """The two verdicts of a FastChat row: model_1 is first in game 1, and model_2 in game 2."""
     yield values | {"winner": _game_winner(values["winner"], "model1")}
     yield values | {
         "first": values["second"],
@@ -31,7 +31,7 @@ def _two_games(values: Values) -> Iterable[Values]:
 
 
 def _game_winner(value: Any, shown_first: str) -> Winner | None:
-    """In both games, the value names the winner's column and not its position."""
+    """A FastChat game's winner. In both games the value names a column, not a position."""
     word = fold(str(value))
     if word in ("model1", "model2"):
         return "first" if word == shown_first else "second"
@@ -43,7 +43,7 @@ def _game_winner(value: Any, shown_first: str) -> Winner | None:
 
 
 def _annotation(values: Values) -> Iterable[Values]:
-    """AlpacaEval shuffles the two outputs for its judge, and saves them unshuffled."""
+    """An AlpacaEval row as a verdict of unknown order: it shuffles outputs for its judge."""
     known = {"first": "output_1", "second": "output_2", "order_known": False}
     for side, column in (("first", "output_1"), ("second", "output_2")):
         if isinstance(text := values.get(column), str):
@@ -52,7 +52,7 @@ def _annotation(values: Values) -> Iterable[Values]:
 
 
 def _preferred(value: Any) -> Winner | None:
-    """From 1 for the first output to 2 for the second. 0 is a draw, and -1 a failed request."""
+    """AlpacaEval's winner, from 1 (first) to 2 (second). 0 is a draw, and -1 a failure."""
     number = to_number(value, small=True)
     if number is None or number == -1:
         return None

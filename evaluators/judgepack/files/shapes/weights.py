@@ -1,4 +1,4 @@
-"""What a sample writes into a case's metadata, from which a run estimates the traffic's results."""
+"""The weights that `sample` puts in a case's metadata, to estimate results on all traffic."""
 
 from typing import Any, NamedTuple
 
@@ -12,7 +12,7 @@ _HASH, _COUNT, _LOGGED_WEIGHT = "logged_hash", "logged_count", "logged_weight"
 
 
 class Logged(NamedTuple):
-    """What is known of a sampled case's answer. It holds until that answer is replaced."""
+    """What the log says about a sampled case's answer. Valid until that answer is replaced."""
 
     weight: float
     times: float
@@ -24,7 +24,7 @@ class Sampled(NamedTuple):
     weight: float
     """How many logged requests the case stands for."""
     stratum: tuple[str | None, bool]
-    """A stratum's edge cases are drawn apart from its others."""
+    """The stratum and whether it is an edge case, since those are sampled separately."""
     logged: Logged | None
 
 

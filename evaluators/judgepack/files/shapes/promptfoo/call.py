@@ -1,4 +1,4 @@
-"""The case in what promptfoo gives an assert. Every assert imports this, so it stays light."""
+"""Build a case from what promptfoo gives an assert. Every assert imports this: keep it light."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -20,7 +20,7 @@ from judgepack.files.values import is_blank
 ERROR_MARK = "judgepack error, not a score: "
 FIELDS = ("input", "context", "reference")
 JOINER = "\u2060"
-"""Invisible. It keeps promptfoo from acting on logged text, and reading removes it."""
+"""An invisible character that stops promptfoo from expanding logged text. Reading removes it."""
 
 _RETRIEVED = [*CASE["context"], "retrieveddocuments", "retrieveddocs", "sourcedocuments"]
 _RETRIEVED += ["documents", "docs", "passages", "chunks", "sources"]
@@ -34,7 +34,7 @@ def case_from_call(
     options: Mapping[str, Any] = {},
     entry: Mapping[str, Any] = {},
 ) -> Case:
-    """`context` is what promptfoo passes to an assert, and `entry` is that assert as written.
+    """The case for one assert, from the `context` promptfoo passes and its `entry` as written.
 
     `options` may name a var or a path for a field, as `context_var` and `context_path` do.
     """
@@ -130,7 +130,7 @@ def _loaded(setting: Any, settings: Mapping[str, Any]) -> Any:
 
 
 def _held_conversation(chat: Any, fields: Mapping[str, Any]) -> dict[str, Any]:
-    """The provider kept the messages of its run, as promptfoo's simulated user does."""
+    """Case fields from the chat that a provider recorded, like promptfoo's simulated user."""
     media = Media()
     turns = read_chat(chat, media)
     if not (asked := [turn.content or "" for turn in turns if turn.role == "user"]):
@@ -152,7 +152,7 @@ def _retrieved(
     entry: Mapping[str, Any],
     reported: Mapping[str, Any],
 ) -> dict[str, Any]:
-    """What the provider's response gives of the context and the steps."""
+    """The context and the steps, as far as the provider's response gives them."""
     response = context.get("providerResponse") or {}
     # Like promptfoo, we look at the output before the test and the assert transform it.
     whole = response.get("providerTransformedOutput", response.get("output", output))
@@ -193,7 +193,7 @@ def _context_transform(entry: Mapping[str, Any], scope: Mapping[str, Any]) -> An
 
 
 def picked(expression: str, scope: Mapping[str, Any], option: str, advice: str) -> Any:
-    """What an option's expression leads to. Raises JudgeError, with `advice` if it is no path."""
+    """Evaluate an option's path. Raises JudgeError, with `advice` if it is not a plain path."""
     from judgepack.files.shapes.promptfoo.expressions import UnsupportedError, evaluate
 
     try:
@@ -206,7 +206,7 @@ def picked(expression: str, scope: Mapping[str, Any], option: str, advice: str) 
 
 
 def as_logged(value: Any) -> Any:
-    """A var without what a sample put around it to keep it from being run as a template."""
+    """A var without the escaping that `sample` adds to keep it from being run as a template."""
     if isinstance(value, list) and all(isinstance(text, str) for text in value):
         texts = [text.replace(JOINER, "") for text in value]
         return texts[0] if len(texts) == 1 else texts
@@ -214,7 +214,7 @@ def as_logged(value: Any) -> Any:
 
 
 def measurements(response: Mapping[str, Any]) -> dict[str, float]:
-    """What the provider recorded. From the cache everything costs 0, which is no measurement."""
+    """The recorded latency and cost. A cached response's cost of 0 is left out."""
     cost = None if response.get("cached") else response.get("cost")
     recorded = {"latency_ms": response.get("latencyMs"), "cost": cost}
     return {name: value for name, value in recorded.items() if value is not None}
@@ -238,7 +238,7 @@ def choose_vars(variables: Mapping[str, Any], options: Mapping[str, Any]) -> dic
 
 
 def _end_of_thinking(output: str, response: Mapping[str, Any]) -> int:
-    """How much of the output is surely the reasoning that promptfoo put before the answer."""
+    """The length of the reasoning that promptfoo put before the answer, or 0 if unsure."""
     if not output.startswith(("Thinking: ", "Redacted Thinking: ")):
         return 0
     end = 0

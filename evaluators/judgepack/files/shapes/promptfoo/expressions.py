@@ -24,7 +24,7 @@ class UnsupportedError(ValueError):
 
 
 def evaluate(expression: str, scope: Mapping[str, Any]) -> Any:
-    """None where the path leads nowhere."""
+    """The value at the expression's path, or None if there is none."""
     text = expression.strip().removeprefix("return ").rstrip(";").strip()
     if not (root := re.match(_ROOT, text)) or (root["name"] and root["name"] not in scope):
         raise UnsupportedError(expression)

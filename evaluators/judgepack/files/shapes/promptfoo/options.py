@@ -1,4 +1,4 @@
-"""An assert's options: its `config`, laid over those in the test's var `judgepack`."""
+"""An assert's options: its `config`, overriding those in the test's var `judgepack`."""
 
 import re
 from collections.abc import Mapping

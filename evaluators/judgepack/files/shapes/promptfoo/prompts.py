@@ -14,7 +14,7 @@ _FROM_FILE = re.compile(
 
 
 def prompt_names(labels: Mapping[int, str]) -> dict[int, str]:
-    """A prompt from a file is named by the file, so that editing it does not rename the system."""
+    """Name each prompt by its file if it has one, so editing it does not rename the system."""
     paths = {
         column: PurePosixPath(found["path"].replace("\\", "/"))
         for column, label in labels.items()

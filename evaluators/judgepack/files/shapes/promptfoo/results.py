@@ -1,4 +1,4 @@
-"""Cases from promptfoo's saved results: the ones that its asserts kept, or else rebuilt ones."""
+"""Cases from promptfoo's saved results: as the asserts saved them, or else rebuilt."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -107,7 +107,7 @@ class _Saved:
         return {**(self._test.get("metadata") or {}), **others}
 
     def _rebuilt(self, entry: Mapping[str, Any]) -> tuple[Case, dict[str, Any] | None]:
-        """An assert that ended in an error kept no case, and nor did earlier releases."""
+        """Rebuild a case that was not saved, after an assert's error or by an earlier release."""
         response, kind, problem = self._response, kind_of(entry), None
         variables, _ = self._loader.load(self._given, ())
         options: dict[str, Any] = {}
@@ -122,7 +122,7 @@ class _Saved:
         prompt = (self._result.get("prompt") or {}).get("raw")
         output = None if response.get("error") else response.get("output")
         for field, name in chosen.items():
-            # What the model saw of a var is in its prompt. A reference is not.
+            # A lost var can be taken from the rendered prompt, unless it is the reference.
             if name in lost:
                 sources.pop(f"{field}_var", None)
             if name in lost and (field == "reference" or prompt == output):
@@ -164,7 +164,7 @@ def _variables(result: Mapping[str, Any]) -> list[tuple[str, Any]]:
 
 
 def _test_name(result: Mapping[str, Any]) -> str:
-    """By its vars, so that adding or moving another test does not rename it."""
+    """A test's id, or else a hash of its vars, which adding or moving tests leaves unchanged."""
     test = result.get("testCase") or {}
     given = to_name((test.get("metadata") or {}).get("id"))
     return given or digest(_variables(result) or test.get("description"), 12)
@@ -175,7 +175,7 @@ def _test_names(results: Sequence[Mapping[str, Any]]) -> dict[int, str]:
 
 
 def _items(results: Sequence[Mapping[str, Any]], tests: Mapping[int, str]) -> dict[int, str]:
-    """Tests with the same vars are one item, or repeats would count as independent evidence."""
+    """Each test's item. Equal vars share one, so that repeats do not count as independent."""
     items: dict[int, str] = {}
     firsts: dict[str, str] = {}
     for result in sorted(results, key=lambda result: (result["testIdx"], result["promptIdx"])):

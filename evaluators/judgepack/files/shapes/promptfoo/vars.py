@@ -1,4 +1,4 @@
-"""promptfoo saves vars as they were written, and gives an assert what they came to."""
+"""Resolve promptfoo's vars, which it saves as written but passes to an assert resolved."""
 
 import logging
 import re
@@ -16,7 +16,7 @@ _TEXT_FILES = {".txt", ".md", ".json", ".jsonl", ".csv", ".tsv", ".html", ".xml"
 
 
 def is_in_project(path: Path, folder: Path) -> bool:
-    """A file from someone else must not be able to send private files to the judge."""
+    """Whether the path is in the project and not hidden, so inputs cannot leak private files."""
     return any(
         path.is_relative_to(root)
         and not any(part.startswith(".") for part in path.relative_to(root).parts)
@@ -35,7 +35,7 @@ class VarLoader:
     def load(
         self, given: Mapping[str, Any], needed: Iterable[str]
     ) -> tuple[dict[str, Any], list[str]]:
-        """The vars, and the names of the needed ones whose text cannot be had."""
+        """The resolved vars, and the names of the needed ones that could not be read."""
         variables, lost, needed = dict(given), [], set(needed)
         for name, value in given.items():
             if not isinstance(value, str):
