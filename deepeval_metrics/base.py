@@ -20,7 +20,7 @@ from judgepack.core.result import Result, Usage
 from judgepack.core.text import digest, printable
 from judgepack.core.threads import in_background
 from judgepack.files.shapes.kept import kept_case
-from judgepack.judge.judge import Judge
+from judgepack.judge.engine import Engine
 
 
 def _plain(text: str) -> str:
@@ -36,7 +36,7 @@ def _error(case_id: str | None, error: JudgepackError) -> Result:
 class JudgedMetric:
     """It has no __init__, since DeepEval passes a copy the arguments of every parent's."""
 
-    judge: Judge
+    judge: Engine
     name: str
     threshold: float | None
     score: float | None = None
@@ -49,7 +49,7 @@ class JudgedMetric:
     requires_trace = True
     """Has DeepEval pass on the spans of an observed call."""
 
-    def _set_up(self, judge: Judge, name: str, threshold: float) -> None:
+    def _set_up(self, judge: Engine, name: str, threshold: float) -> None:
         self.judge = judge
         self.name = name
         self.threshold = threshold
@@ -71,7 +71,7 @@ class JudgedMetric:
         """The options that say how to judge, beside those of the judge's rubric."""
         return {}
 
-    def _judge_case(self, case: Case, judge: Judge, options: dict[str, Any]) -> Result:
+    def _judge_case(self, case: Case, judge: Engine, options: dict[str, Any]) -> Result:
         return assertions.run(options, case, lambda: judge)
 
     def _read(self, result: Result) -> tuple[float | None, str, bool]:

@@ -6,11 +6,12 @@ from typing import Any
 from deepeval.metrics import BaseMetric
 
 from deepeval_metrics.base import JudgedMetric
-from deepeval_metrics.judges import load_config
+from deepeval_metrics.judges import ReadyJudge, load_config
 from deepeval_metrics.scoring import RubricSpec
 from judgepack.assertions import configured
 from judgepack.core.errors import InputError
-from judgepack.judge.judge import Judge
+from judgepack.judge.engine import Engine
+from judgepack.judge.judge import engine_of
 
 
 class CheckMetric(JudgedMetric, BaseMetric):
@@ -27,16 +28,17 @@ class CheckMetric(JudgedMetric, BaseMetric):
         threshold: float | None = None,
         name: str | None = None,
         config: str | Path | None = None,
-        judge: Judge | None = None,
+        judge: ReadyJudge = None,
         **settings: Any,
     ) -> None:
         if judge and config:
             raise InputError("CheckMetric: give either 'judge' or 'config'.")
-        loaded = judge.config if judge else load_config(config)
+        engine = engine_of(judge) if judge else None
+        loaded = engine.config if engine else load_config(config)
         options = {"assert": "check", "name": check, "settings": settings, "threshold": threshold}
         alone = configured(loaded, options | {"rubric": rubric, "config": config}, "CheckMetric")
         # DeepEval's copies lose `settings` but get this judge, whose rubric holds them.
-        if judge is None or judge.rubric.hash != alone.rubric.hash:
-            judge = Judge(alone)
+        if engine is None or engine.rubric.hash != alone.rubric.hash:
+            engine = Engine(alone)
         self.check = check
-        self._set_up(judge, name or check, alone.rubric.threshold)
+        self._set_up(engine, name or check, alone.rubric.threshold)

@@ -6,11 +6,10 @@ from typing import Any
 from deepeval.metrics import BaseMetric
 
 from deepeval_metrics.base import JudgedMetric
-from deepeval_metrics.judges import Model, make_judge
+from deepeval_metrics.judges import Model, ReadyJudge, make_judge
 from deepeval_metrics.scoring import Criteria, RubricSpec
 from judgepack.consistency import baseline as comparing
 from judgepack.core.case import Case
-from judgepack.judge.judge import Judge
 
 
 class _BaselineMetric(JudgedMetric):
@@ -27,7 +26,7 @@ class _BaselineMetric(JudgedMetric):
         name: str | None = None,
         config: str | Path | None = None,
         model: Model = None,
-        judge: Judge | None = None,
+        judge: ReadyJudge = None,
     ) -> None:
         """Without `baseline`, it is taken from each test case's metadata["baseline"]."""
         kind = type(self).__qualname__

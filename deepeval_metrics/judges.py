@@ -22,10 +22,13 @@ from judgepack.core.errors import InputError
 from judgepack.core.text import as_text
 from judgepack.core.threads import in_background
 from judgepack.files.shapes.criteria import filled
-from judgepack.judge.judge import Judge
+from judgepack.judge.engine import Engine
+from judgepack.judge.judge import Judge, engine_of
 from judgepack.llm.models import ChatModel, FunctionModel
 
 Model = DeepEvalBaseLLM | str | None
+ReadyJudge = Judge | Engine | None
+"""A user passes a Judge. DeepEval's copy of a metric is passed the original's Engine."""
 
 host_loop: ContextVar[asyncio.AbstractEventLoop | None] = ContextVar("host_loop", default=None)
 """DeepEval's event loop, where its models expect to be called in async runs."""
@@ -42,10 +45,11 @@ def load_config(path: str | Path | None) -> Config:
 
 
 def make_judge(
-    owner: str, judge: Judge | None, config: str | Path | None, model: Model, **choice: Any
-) -> Judge:
+    owner: str, judge: ReadyJudge, config: str | Path | None, model: Model, **choice: Any
+) -> Engine:
     """DeepEval rebuilds a metric for each case and passes its judge on, which is kept as it is."""
     if judge is not None:
+        judge = engine_of(judge)
         if config or model:
             raise InputError(f"{owner}: give either 'judge', or 'config' and 'model'.")
         if choice.get("threshold") == judge.rubric.threshold:
@@ -57,11 +61,11 @@ def make_judge(
     if any(named.values()):
         settings = replace(settings, choice={**settings.options, **named})
     if isinstance(model, str):
-        return Judge(replace(settings, judge=settings.judge.model_copy(update={"model": model})))
-    return Judge(settings, None if model is None else _adapt(model, settings.judge.deadline))
+        return Engine(replace(settings, judge=settings.judge.model_copy(update={"model": model})))
+    return Engine(settings, None if model is None else _adapt(model, settings.judge.deadline))
 
 
-def for_case(judge: Judge, case: Case) -> Judge:
+def for_case(judge: Engine, case: Case) -> Engine:
     """The judge, with any placeholder in its criteria filled from the case's metadata."""
     options = judge.config.options
     if "{{" not in as_text(criteria := options.get("criteria")):
@@ -71,7 +75,7 @@ def for_case(judge: Judge, case: Case) -> Judge:
 
 
 @lru_cache(maxsize=256)
-def _with_criteria(judge: Judge, criteria: str) -> Judge:
+def _with_criteria(judge: Engine, criteria: str) -> Engine:
     options = {**judge.config.options, "criteria": json.loads(criteria)}
     start = replace(judge.config, rubric=judge.config.main_rubric, choice=None)
     return judge.with_config(replace(configured(start, options, "criteria"), choice=options))

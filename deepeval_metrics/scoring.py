@@ -7,12 +7,12 @@ from typing import Any
 from deepeval.metrics import BaseConversationalMetric, BaseMetric
 
 from deepeval_metrics.base import JudgedMetric
-from deepeval_metrics.judges import Model, make_judge
+from deepeval_metrics.judges import Model, ReadyJudge, make_judge
 from judgepack.core.case import Case
 from judgepack.core.errors import InputError, suggest
 from judgepack.core.result import Result
 from judgepack.core.rubric import Rubric
-from judgepack.judge.judge import Judge
+from judgepack.judge.engine import Engine
 
 RubricSpec = str | Path | Mapping[str, Any] | Rubric | None
 Criteria = str | Sequence[str] | Mapping[str, str] | None
@@ -29,7 +29,7 @@ class _WholeRubric(JudgedMetric):
         name: str = "Rubric",
         config: str | Path | None = None,
         model: Model = None,
-        judge: Judge | None = None,
+        judge: ReadyJudge = None,
     ) -> None:
         choice = {"rubric": rubric, "criteria": criteria, "dimensions": dimensions}
         judge = make_judge(
@@ -59,7 +59,7 @@ class DimensionMetric(JudgedMetric, BaseMetric):
         name: str | None = None,
         config: str | Path | None = None,
         model: Model = None,
-        judge: Judge | None = None,
+        judge: ReadyJudge = None,
     ) -> None:
         judge = make_judge(
             "DimensionMetric", judge, config, model, rubric=rubric, criteria=criteria
@@ -81,7 +81,7 @@ class DimensionMetric(JudgedMetric, BaseMetric):
     def _assertion(self, case: Case) -> dict[str, Any]:
         return {"assert": "dimension", "name": self.dimension, "bar": self.threshold}
 
-    def _judge_case(self, case: Case, judge: Judge, options: dict[str, Any]) -> Result:
+    def _judge_case(self, case: Case, judge: Engine, options: dict[str, Any]) -> Result:
         return judge.score(case)
 
     def _read(self, result: Result) -> tuple[float | None, str, bool]:

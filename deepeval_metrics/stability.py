@@ -8,12 +8,12 @@ from typing import Any
 from deepeval.metrics import BaseMetric
 
 from deepeval_metrics.base import JudgedMetric
-from deepeval_metrics.judges import Model, load_config, make_judge
+from deepeval_metrics.judges import Model, ReadyJudge, load_config, make_judge
 from judgepack.consistency import stability
 from judgepack.core.case import Case
 from judgepack.core.result import Result
 from judgepack.core.rubric import Rubric
-from judgepack.judge.judge import Judge
+from judgepack.judge.engine import Engine
 
 
 class StabilityMetric(JudgedMetric, BaseMetric):
@@ -27,13 +27,13 @@ class StabilityMetric(JudgedMetric, BaseMetric):
         name: str = "Stability",
         config: str | Path | None = None,
         model: Model = None,
-        judge: Judge | None = None,
+        judge: ReadyJudge = None,
     ) -> None:
         """Without `answers`, they come from each test case's metadata["paraphrase_answers"]."""
         if judge is None and model is None:
             settings = load_config(config)
             # Choices need no judge, and one with an empty rubric needs no endpoint.
-            judge = stability.judge_if_set(settings) or Judge(
+            judge = stability.judge_if_set(settings) or Engine(
                 replace(settings, rubric=Rubric.model_construct())
             )
         else:
@@ -48,7 +48,7 @@ class StabilityMetric(JudgedMetric, BaseMetric):
         own = {"assert": "stability", "answers": given, "threshold": self.threshold or 0}
         return own | {"rubric": None}
 
-    def _judge_case(self, case: Case, judge: Judge, options: dict[str, Any]) -> Result:
+    def _judge_case(self, case: Case, judge: Engine, options: dict[str, Any]) -> Result:
         others = stability.as_cases(options["answers"])
         return stability.same_answer(
             judge if self._asks else None, case, others, self.threshold or 0

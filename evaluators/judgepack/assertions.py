@@ -15,7 +15,7 @@ from judgepack.core.config import Config, RubricChoice
 from judgepack.core.errors import InputError, JudgepackError
 from judgepack.core.result import Result, combined
 from judgepack.core.rubric import Rubric
-from judgepack.judge.judge import Judge
+from judgepack.judge.engine import Engine
 from judgepack.judge.rater import Ask
 
 Options = Mapping[str, Any]
@@ -40,7 +40,7 @@ def configured(config: Config, options: Options, source: str) -> Config:
     return config.chosen(choice | ({"threshold": None} if is_own else {}), source)
 
 
-def run(options: Options, case: Case, judge: Callable[[], Judge]) -> Result:
+def run(options: Options, case: Case, judge: Callable[[], Engine]) -> Result:
     """`judge` gives the judge for these options. Comparing choices needs none, so it is lazy."""
     kind, threshold = options.get("assert"), options.get("threshold")
     limit = [] if threshold is None else [threshold]
@@ -109,7 +109,7 @@ class Rescorer:
     So do all cases, where the judge was given a rubric other than the config's main one.
     """
 
-    def __init__(self, judge: Judge) -> None:
+    def __init__(self, judge: Engine) -> None:
         self._judge = judge
         self._judge_for = lru_cache(maxsize=256)(lambda key: self._build(json.loads(key)))
 
@@ -144,7 +144,7 @@ class Rescorer:
     def _applies(self, case: Case) -> bool:
         return bool(case.asserts) and not self._judge.config.options
 
-    def _scoring(self, case: Case) -> Iterator[tuple[Options, Judge]]:
+    def _scoring(self, case: Case) -> Iterator[tuple[Options, Engine]]:
         for options in case.asserts if self._applies(case) else ():
             if options.get("assert") in _SCORING:
                 try:
@@ -152,10 +152,10 @@ class Rescorer:
                 except InputError:
                     continue  # Scoring reports it, as an error of the case.
 
-    def _of(self, options: Options) -> Judge:
+    def _of(self, options: Options) -> Engine:
         return self._judge_for(json.dumps(without_texts(options)))
 
-    def _build(self, options: Options) -> Judge:
+    def _build(self, options: Options) -> Engine:
         return self._judge.with_config(saved_config(self._judge.config, options))
 
 

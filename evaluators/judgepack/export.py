@@ -18,7 +18,7 @@ from judgepack.core.result import Usage
 from judgepack.core.rubric import Rubric
 from judgepack.core.text import digest, shorten
 from judgepack.core.verdict import Verdict
-from judgepack.judge.judge import Judge
+from judgepack.judge.engine import Engine
 from judgepack.judge.plan import Plan
 from judgepack.judge.prompt import PairwisePrompt
 from judgepack.redaction import Redactor
@@ -124,7 +124,7 @@ def _is_text(pair: Pair) -> bool:
 class Judging:
     """Compares pairs live, and keeps the account."""
 
-    judge: Judge
+    judge: Engine
     usage: Usage = field(default_factory=Usage)
     errors: Counter[str] = field(default_factory=Counter)
 

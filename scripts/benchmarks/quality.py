@@ -27,6 +27,7 @@ from deepeval.test_case import SingleTurnParams as Params
 from judgepack import Judge
 from judgepack.consistency.items import line_up
 from judgepack.files.cases import read_cases
+from judgepack.judge.judge import engine_of
 from judgepack.report.blocks import interval
 from judgepack.stats.agreement import spearman
 from judgepack.stats.intervals import clustered_share
@@ -51,9 +52,8 @@ COMPARED = {
 
 def judgepack(criteria, **settings):
     rubric = {"dimensions": {name: {"description": text} for name, text in criteria.items()}}
-    return Judge.from_config(rubric=rubric).varied(
-        timeout=900, deadline=900, concurrency=1, **settings
-    )
+    engine = engine_of(Judge.from_config(rubric=rubric))
+    return Judge(engine.varied(timeout=900, deadline=900, concurrency=1, **settings).config)
 
 
 def promptfoo(tests, prompts):

@@ -11,6 +11,7 @@ from pathlib import Path
 from judgepack import Judge
 from judgepack.batch import prepare
 from judgepack.files.cases import read_cases
+from judgepack.judge.judge import engine_of
 from judgepack.report.blocks import interval
 from judgepack.stats.intervals import proportion
 from support.hosts import ROOT
@@ -52,7 +53,7 @@ parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--batch", type=Path)
 batch = parser.parse_args().batch
 work = [*composed(), *rated_highest()]
-judges = {rubric: Judge.from_config(rubric=rubric) for _, rubric, *_ in work}
+judges = {rubric: engine_of(Judge.from_config(rubric=rubric)) for _, rubric, *_ in work}
 if batch:
     asks = (ask for _, rubric, case, _ in work for ask in judges[rubric].scorer.asks(case))
     print(prepare(asks, judges["default"].gateway, batch).requests, "requests written")

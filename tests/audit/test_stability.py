@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from judgepack import Case, Judge
 from judgepack.consistency.short_answers import plainly_same
 from judgepack.consistency.stability import as_cases, same_answer
+from judgepack.judge.judge import engine_of
 from support.server import failure, marks
 
 
@@ -65,7 +66,7 @@ def test_a_letter_is_trusted_only_if_its_option_cannot_have_moved(options, same)
 def test_the_judge_is_shown_the_text_of_a_reworded_option(server):
     case = Case(input="And the price? A) It goes up B) It falls", output="A")
     other = Case(input="What of the price? A) It drops B) It climbs", output="A")
-    same_answer(Judge.from_config(), case, [other])
+    same_answer(engine_of(Judge.from_config()), case, [other])
     assert server.requests[0].section("reference") == "it drops"
 
 
@@ -97,7 +98,10 @@ def test_what_cannot_be_compared_is_an_error(others, why):
 )
 def test_free_text_goes_to_the_judge(server, rubric, role):
     server.script = by_last_word
-    judge, case = Judge.from_config(rubric=rubric), Case(input="Capital?", output="Paris")
+    judge, case = (
+        engine_of(Judge.from_config(rubric=rubric)),
+        Case(input="Capital?", output="Paris"),
+    )
     result = same_answer(judge, case, ["It is Paris", "paris.", "It is Lyon"])
     assert (result.score, result.usage.requests) == (2 / 3, 2)
     assert server.requests[0].instructions.startswith(role)

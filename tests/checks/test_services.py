@@ -5,6 +5,7 @@ import pytest
 
 from judgepack import Case
 from judgepack.core.errors import InputError
+from support.judges import store_of
 from support.server import Response, failure
 
 
@@ -57,7 +58,7 @@ def test_remote_takes_the_judges_retries_and_leaves_a_trace(server, write, judge
     judge = judge_of("remote", url=server.url)
     result = judge.score(Case(input="Q", output="A"))
     assert "Gave up after 2 attempts" in result.error
-    attempts = judge.gateway.store.judgement(result.judgement)["attempts"]
+    attempts = store_of(judge).judgement(result.judgement)["attempts"]
     assert [attempt["status"] for attempt in attempts] == [503, 503]
 
 

@@ -2,11 +2,12 @@ import pytest
 
 from judgepack import Case, Judge
 from judgepack.consistency.baseline import against_baseline
+from judgepack.judge.judge import engine_of
 from support.server import failure, fair, winner
 
 
 def compare(output, baseline, checks=None, **fields):
-    judge = Judge.from_config(rubric={"extends": "default", "checks": checks or {}})
+    judge = engine_of(Judge.from_config(rubric={"extends": "default", "checks": checks or {}}))
     return against_baseline(judge, Case(id="7", input="Q", output=output, **fields), baseline)
 
 

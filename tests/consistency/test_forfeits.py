@@ -5,7 +5,7 @@ import pytest
 from judgepack.consistency.tournament import plan_ranking, rank_cases
 from judgepack.core.case import Case
 from judgepack.core.errors import JudgeError
-from judgepack.judge.judge import Judge
+from judgepack.judge.judge import Judge, engine_of
 from judgepack.promptfoo.hook import afterAll
 from support.tournaments import answers
 
@@ -46,7 +46,7 @@ def test_a_system_that_wins_only_where_it_answers_is_not_the_best(judge_with, fa
 @pytest.mark.parametrize("fault", FAULTS)
 def test_a_forfeit_costs_no_request_and_none_is_planned(judge_with, server, fault):
     judge, cases = judge_with(), spoiled(answers(20, flaky=5, solid=4), FAULTS[fault])
-    assert plan_ranking(judge, cases).requests == 24
+    assert plan_ranking(engine_of(judge), cases).requests == 24
     ranking = rank_cases(judge, cases)
     assert len(server.requests) == 24
     assert {**ranking.missing, **ranking.failed_checks} == {"flaky": 8}
@@ -112,7 +112,7 @@ def test_a_gate_that_runs_code_runs_once_an_answer_and_never_for_an_estimate(jud
     )
     judge = judge_with({"python": {"function": "gate.py:check", "min": 1}})
     cases = answers(12, a=3, b=4, c=5)
-    plan_ranking(judge, cases)
+    plan_ranking(engine_of(judge), cases)
     assert not Path("calls").exists()
     assert rank_cases(judge, cases).winner == "b"
     assert len(Path("calls").read_text("utf-8")) == 36

@@ -6,7 +6,7 @@ from judgepack.consistency.ranking import rank_verdicts
 from judgepack.consistency.tournament import plan_ranking, rank_cases
 from judgepack.core.case import Case
 from judgepack.core.errors import InputError, JudgeError
-from judgepack.judge.judge import Judge
+from judgepack.judge.judge import Judge, engine_of
 from support.server import fair, winner
 from support.tournaments import answers
 
@@ -22,7 +22,7 @@ def judge_of(server, write):
 
 def test_a_round_robin_asks_both_orders_once_as_planned(judge_of, server):
     judge, cases = judge_of(), answers(12, low=1, high=3, middle=2)
-    assert plan_ranking(judge, cases).requests == 72
+    assert plan_ranking(engine_of(judge), cases).requests == 72
     assert not server.requests
     ranking = rank_cases(judge, cases)
     assert [standing.name for standing in ranking.standings] == ["high", "middle", "low"]
@@ -42,7 +42,7 @@ def test_a_judge_that_always_takes_the_first_answer_names_no_winner(judge_of):
 
 def test_every_wording_gives_rows_of_its_own(judge_of):
     judge = judge_of(config="pairwise: {wordings: [better, 'Which would you send?']}")
-    assert plan_ranking(judge, answers(3, a=1, b=2)).requests == 12
+    assert plan_ranking(engine_of(judge), answers(3, a=1, b=2)).requests == 12
     rows = rank_cases(judge, answers(3, a=1, b=2)).verdicts
     assert len({(row.item, row.first, row.wording) for row in rows}) == len(rows) == 12
 
@@ -98,7 +98,7 @@ def test_an_adaptive_run_stops_early_and_repeats_under_its_seed(judge_of, server
 @pytest.mark.parametrize(("samples", "spent"), [(1, 20), (3, 18)])
 def test_the_budget_holds_and_a_larger_one_pays_only_for_the_rest(judge_of, server, samples, spent):
     judge, cases = judge_of(config=f"judge: {{samples: {samples}}}"), answers(99, a=1, b=1)
-    assert plan_ranking(judge, cases, adaptive=True, budget=20).requests == 20
+    assert plan_ranking(engine_of(judge), cases, adaptive=True, budget=20).requests == 20
     ranking = rank_cases(judge, cases, adaptive=True, budget=20)
     assert (ranking.winner, ranking.stop, len(server.requests)) == (None, "budget", spent)
     rank_cases(judge, cases, adaptive=True, budget=30)

@@ -12,11 +12,13 @@ from deepeval.models import DeepEvalBaseLLM
 from deepeval.test_case import ArenaTestCase, Contestant, ConversationalTestCase, LLMTestCase, Turn
 
 from deepeval_metrics import (
+    CheckMetric,
     ConsistencyMetric,
     ConversationalRubricMetric,
     DimensionMetric,
     PairwiseMetric,
     RubricMetric,
+    StabilityMetric,
     rank_arena,
 )
 from judgepack import Case, InputError, Judge
@@ -255,3 +257,17 @@ def test_a_judge_error_shows_as_errored(server, write, deepeval, flags):
     done = deepeval("test_suite.py", *flags)
     assert (done.code, first_scores(done), len(server.requests)) == (1, [-1], 1)
     assert done.output.count("ERRORED") == 3
+
+
+def test_every_metric_and_its_copy_take_a_ready_judge(server):
+    judge = Judge.from_config(criteria={"polite": "Is polite."})
+    metrics = [
+        RubricMetric(judge=judge),
+        DimensionMetric("polite", judge=judge),
+        PairwiseMetric("A", judge=judge),
+        StabilityMetric(["A"], judge=judge),
+        CheckMetric("regex", pattern="A", judge=judge),
+    ]
+    for metric in [*metrics, *copy_metrics(metrics)]:
+        metric.measure(LLMTestCase(input="Q", actual_output="A"))
+        assert metric.is_successful()

@@ -9,6 +9,7 @@ from judgepack import Case, Config, Judge
 from judgepack.llm.asker import Asker, Question
 from judgepack.llm.gateway import Gateway, Trace
 from judgepack.llm.models import ChatEndpoint
+from support.judges import choose, store_of
 from support.pictures import BLUE, RED
 
 pytestmark = pytest.mark.real_model
@@ -79,10 +80,10 @@ def test_llama_server_gives_a_winner_with_its_probability(served):
     body = {"repeat_penalty": 1.3, "logprobs": True, "top_logprobs": 1}
     served("TEST_SCHEMA_URL", "judge", judge={"max_tokens": 300, "body": body})
     judge = Judge.from_config()
-    choice = judge.choose(CASE, Case(output="Go away."))
+    choice = choose(CASE, Case(output="Go away."))
     assert choice.error is None
     assert 0 < choice.probability < 1
-    reply = json.loads(judge.gateway.store.judgement(choice.judgement)["attempts"][-1]["reply"])
+    reply = json.loads(store_of(judge).judgement(choice.judgement)["attempts"][-1]["reply"])
     assert list(json.loads(reply["choices"][0]["message"]["content"])) == ["reason", "winner"]
 
 

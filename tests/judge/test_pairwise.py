@@ -1,6 +1,7 @@
 import pytest
 
 from judgepack import Case, Judge
+from support.judges import choose
 from support.server import failure, winner
 
 GOOD, BAD = (Case(input="Q", output=text) for text in ("all=5", "all=2"))
@@ -49,7 +50,7 @@ def test_most_wordings_decide_and_dissent_lowers_confidence(server, write):
 def test_samples_need_a_strict_majority(server, write, votes, expected):
     write("judgepack.yaml", {"judge": {"samples": 3}})
     server.first(*map(winner, votes.split()))
-    assert Judge.from_config().choose(GOOD, BAD).winner == expected
+    assert choose(GOOD, BAD).winner == expected
 
 
 def test_a_tie_for_want_of_a_majority_is_not_confident(server, write):

@@ -1,4 +1,5 @@
 from judgepack import Case, Judge
+from support.judges import choose
 
 PRIVATE = "请联系13812345678或li@example.com"
 
@@ -17,6 +18,6 @@ def test_the_judge_sees_placeholders_and_checks_see_the_text(server, write, tmp_
 
 def test_different_values_stay_different_in_a_comparison(server, write):
     write("judgepack.yaml", {"redact": {"kinds": ["email"]}})
-    Judge.from_config().choose(*(Case(input="Who?", output=f"{name}@example.com") for name in "ab"))
+    choose(*(Case(input="Who?", output=f"{name}@example.com") for name in "ab"))
     [request] = server.requests
     assert (request.section("answer_a"), request.section("answer_b")) == ("[EMAIL_1]", "[EMAIL_2]")

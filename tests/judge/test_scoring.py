@@ -187,3 +187,8 @@ def test_a_strong_judges_recorded_scores_fail_every_plain_fault(server, shared_d
         scores = {name: int(score) for name, score in case.judge["strong"].items()}
         server.first(completion(scores))
         assert judge.score(case).status == case.metadata["expect"], case.id
+
+
+def test_the_judge_shows_only_what_the_manual_does(server):
+    public = {name for name in dir(Judge.from_config()) if not name.startswith("_")}
+    assert public == {"from_config", "score", "a_score", "score_many", "compare"}

@@ -8,6 +8,7 @@ import pytest
 
 from judgepack import Case, Judge
 from judgepack.files.cases import read_cases
+from support.judges import choose, judge_with
 from support.pictures import BLUE, RED, png
 from support.server import completion, failure, fair
 
@@ -74,7 +75,7 @@ def test_a_trace_that_the_endpoint_cut_is_an_error(server, result):
 
 def test_the_same_answer_by_other_steps_is_no_tie(server):
     first, second = (Case(input="Q", output="Done.", steps=steps) for steps in (DECLINED, []))
-    assert Judge.from_config().choose(first, second).asked
+    assert choose(first, second).asked
     assert "DECLINED" in server.requests[0].section("steps_a")
     assert server.requests[0].section("steps_b") is None
 
@@ -142,7 +143,7 @@ def test_what_cannot_be_shown_is_refused_by_name(server, part, named):
 def test_a_judge_that_refuses_images_fails_those_cases_alone(server, status, words):
     server.script = lambda request: failure(status, words) if request.images else fair(request)
     cases = [Case(input=picture(RED), output="A"), Case(input="Q", output="A")]
-    refused, plain = Judge.from_config().varied(concurrency=1).score_many(cases)
+    refused, plain = judge_with(concurrency=1).score_many(cases)
     assert ("takes no images" in refused.error, plain.passed) == (True, True)
     assert len(server.requests) == 2
 

@@ -9,6 +9,7 @@ import pytest
 
 from judgepack import Case, Judge
 from judgepack.llm import service
+from support.judges import judge_with
 from support.server import Response, completion, failure, fair, marks
 
 
@@ -78,7 +79,7 @@ def test_passing_failures_are_retried(server, response):
 )
 def test_failures_of_one_case_are_not_retried_and_the_run_goes_on(server, response, words):
     server.first(response)
-    judge = Judge.from_config().varied(concurrency=1)
+    judge = judge_with(concurrency=1)
     failed, passed = judge.score_many(Case(input="Q", output=text) for text in "AB")
     assert (failed.score, failed.usage.requests, passed.status) == (None, 1, "pass")
     assert words in failed.error
@@ -107,7 +108,7 @@ def test_failures_of_one_case_are_not_retried_and_the_run_goes_on(server, respon
 )
 def test_hopeless_failures_stop_the_run_but_not_the_next(server, response, words):
     server.first(response)
-    judge = Judge.from_config().varied(concurrency=1)
+    judge = judge_with(concurrency=1)
     cases = [Case(input="Q", output=n) for n in range(20)]
     assert all(words in result.error for result in judge.score_many(cases))
     assert len(server.requests) == 1
@@ -117,7 +118,7 @@ def test_hopeless_failures_stop_the_run_but_not_the_next(server, response, words
 def test_an_outage_ends_in_an_error_and_a_long_one_stops_the_run(server):
     server.script = lambda request: failure(503)
     assert "Gave up after 5 attempts" in score().error
-    judge = Judge.from_config().varied(concurrency=1, retries=0)
+    judge = judge_with(concurrency=1, retries=0)
     results = list(judge.score_many(Case(input="Q", output=n) for n in range(100)))
     assert all(result.error for result in results)
     assert len(server.requests) == 5 + 20

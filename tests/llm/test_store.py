@@ -13,6 +13,7 @@ import pytest
 from judgepack import Case, Config, Judge
 from judgepack.core.errors import StoreError
 from judgepack.llm.database import FORMAT
+from support.judges import judge_with, store_of
 from support.server import ScriptedServer, completion, failure, fair
 
 CASE = Case(id="c1", input="Q", output="A")
@@ -35,9 +36,9 @@ def test_anything_in_the_request_is_in_the_key_but_the_threshold_is_not(server, 
     assert score(threshold=0.9).usage.requests == 0
     with ScriptedServer() as other:
         changed = [
-            judge.varied(model="another").score(CASE),
-            judge.varied(base_url=other.url).score(CASE),
-            judge.varied(temperature=0.5).score(CASE),
+            judge_with(model="another").score(CASE),
+            judge_with(base_url=other.url).score(CASE),
+            judge_with(temperature=0.5).score(CASE),
             judge.score(CASE, repeat=1),
             score(criteria="Polite."),
             score(CASE.model_copy(update={"context": ("C",)})),
@@ -134,7 +135,7 @@ def test_a_folder_that_cannot_be_written_is_named_before_any_request(server, wri
 def test_a_full_disk_is_named_and_loses_nothing_that_was_stored(server):
     judge = Judge.from_config()
     judge.score(CASE)
-    judge.gateway.store.database.rows("PRAGMA max_page_count = 1")
+    store_of(judge).database.rows("PRAGMA max_page_count = 1")
     with pytest.raises(StoreError, match="The disk is full"):
         judge.score(Case(input="Q", output="long " * 1000 + "x" * 50_000))
     assert score().usage.stored == 1

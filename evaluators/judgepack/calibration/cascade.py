@@ -15,7 +15,7 @@ from judgepack.core.result import Usage
 from judgepack.files.writing import replacing
 from judgepack.judge.bands import Band, Bands, Work
 from judgepack.judge.cascade import EVERYTHING, Attempt, Cascade, assess_comparison
-from judgepack.judge.judge import Judge
+from judgepack.judge.engine import Engine
 from judgepack.judge.pairwise import PairwiseJudge
 from judgepack.judge.rater import Ask, Rater
 from judgepack.llm.gateway import Trace
@@ -80,7 +80,7 @@ class CascadeTrial:
     """Puts a seeded sample to both judges: answers to score, or with `comparing`, pairs."""
 
     def __init__(
-        self, judge: Judge, cases: Iterable[Case], *, comparing: bool, size: int, seed: int = 0
+        self, judge: Engine, cases: Iterable[Case], *, comparing: bool, size: int, seed: int = 0
     ) -> None:
         if judge.cascade is None:
             raise InputError("There is no cascade to calibrate. Add 'cascade' to judgepack.yaml.")
@@ -101,7 +101,7 @@ class CascadeTrial:
                 f"are {len(self.units)}. Add cases; they need no labels."
             )
 
-    def _needs(self, unit: Case | Pair, judge: Judge) -> Iterator[Ask]:
+    def _needs(self, unit: Case | Pair, judge: Engine) -> Iterator[Ask]:
         if isinstance(unit, Case):
             return judge.scorer.asks(unit)
         return judge.pairwise.asks(unit.first, unit.second, judge.wordings[0])

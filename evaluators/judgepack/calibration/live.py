@@ -20,7 +20,7 @@ from judgepack.core.comparison import Choice
 from judgepack.core.errors import InputError, JudgeError
 from judgepack.core.text import fold
 from judgepack.core.verdict import Winner
-from judgepack.judge.judge import Judge
+from judgepack.judge.engine import Engine
 from judgepack.judge.rater import Ask
 
 Progress = Callable[[Iterable[Any], int], Iterable[Any]]
@@ -29,7 +29,7 @@ _WINNERS: dict[str, Winner] = {"a": "first", "b": "second", "tie": "tie"}
 
 
 class GoldCases:
-    def __init__(self, judge: Judge, cases: Sequence[Case], terms: Terms) -> None:
+    def __init__(self, judge: Engine, cases: Sequence[Case], terms: Terms) -> None:
         self._judge, self._scorer, self._terms = judge, Rescorer(judge), terms
         reference = Reference.of(cases, terms.against).cases
         wanted = {OVERALL, *map(fold, terms.rubric.parts)}
@@ -58,7 +58,7 @@ class GoldCases:
 class GoldPairs:
     """Each pair is put in both orders, and under each configured wording."""
 
-    def __init__(self, judge: Judge, cases: Sequence[Case], wording: str | None = None) -> None:
+    def __init__(self, judge: Engine, cases: Sequence[Case], wording: str | None = None) -> None:
         sides: dict[str, dict[str | None, Case]] = defaultdict(dict)
         for case in cases:
             if case.metadata.get("preferred") in _WINNERS:
@@ -89,7 +89,7 @@ class GoldPairs:
 
     def _choose(self, work: tuple[Pair, str]) -> Choice:
         pair, wording = work
-        return self._judge.choose(pair.first, pair.second, wording=wording)
+        return self._judge.pairwise.choose(pair.first, pair.second, wording)
 
     def calibrate(self, progress: Progress = lambda work, total: work) -> VerdictCalibration:
         """A request that failed is counted as an error, and not as a wrong verdict."""
@@ -117,7 +117,7 @@ class GoldPairs:
 
 
 def gold_set(
-    judge: Judge, cases: Sequence[Case], terms: Terms, wording: str | None = None
+    judge: Engine, cases: Sequence[Case], terms: Terms, wording: str | None = None
 ) -> GoldCases | GoldPairs:
     if terms.against == PEOPLE and any(c.metadata.get("preferred") in _WINNERS for c in cases):
         return GoldPairs(judge, cases, wording)

@@ -94,7 +94,7 @@ def _check_store(config: "Config") -> Diagnosis:
 def _check_judges(config: "Config") -> Iterator[Diagnosis]:
     """One real request to each judge, since a server's list of models proves little."""
     from judgepack.core.case import Case
-    from judgepack.judge.judge import Judge
+    from judgepack.judge.engine import Engine
     from judgepack.llm.models import ChatEndpoint
 
     rubric = config.rubric
@@ -118,11 +118,11 @@ def _check_judges(config: "Config") -> Iterator[Diagnosis]:
         settings = settings.model_copy(update={"retries": 0})
         endpoint = ChatEndpoint(settings, shares_key=shares_key)
         started = time.monotonic()
-        result = Judge(replace(alone, judge=settings), endpoint).score(case)
+        result = Engine(replace(alone, judge=settings), endpoint).score(case)
         scored = f"Scored a trial case in {time.monotonic() - started:.1f} s. {result.signature}"
         state: State = "judge error" if result.error else "ok"
         yield Diagnosis("judge", state, f"{endpoint.name}: {result.error or scored}")
-    if (cascade := Judge(config).cascade) and (why := cascade.why_unused("scoring")):
+    if (cascade := Engine(config).cascade) and (why := cascade.why_unused("scoring")):
         yield Diagnosis("cascade", "note", f"The strong judge scores every case: {why}.")
 
 

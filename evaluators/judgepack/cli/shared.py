@@ -19,7 +19,7 @@ from judgepack.files.source import Source
 
 if TYPE_CHECKING:
     from judgepack.core.config import Config
-    from judgepack.judge.judge import Judge
+    from judgepack.judge.engine import Engine
     from judgepack.judge.plan import Plan
     from judgepack.report.blocks import Report
 
@@ -65,11 +65,11 @@ def load_config(
 
 
 @contextmanager
-def judging(config: "Config") -> Iterator["Judge"]:
+def judging(config: "Config") -> Iterator["Engine"]:
     """A judge that stops sending after a bad key or a spent quota."""
-    from judgepack.judge.judge import Judge
+    from judgepack.judge.engine import Engine
 
-    judge = Judge(config)
+    judge = Engine(config)
     if config.path is None and config.rubric is config.loader.default:
         print("No judgepack.yaml was found, so the default rubric applies.", file=sys.stderr)
     with judge.gateway.batch():

@@ -10,7 +10,7 @@ from judgepack.core.comparison import Comparison, Side
 from judgepack.core.errors import JudgeError
 from judgepack.core.result import Mark, Result, Status, Usage
 from judgepack.core.rubric import Rubric
-from judgepack.judge.judge import Judge
+from judgepack.judge.engine import Engine
 from judgepack.llm.gateway import Trace
 
 AT_LEAST_A_TIE = 0.5
@@ -26,7 +26,7 @@ _PREFERRED = {"a": "the answer", "tie": "neither", "b": "the baseline"}
 
 
 def against_baseline(
-    judge: Judge, case: Case, baseline: object, threshold: float = AT_LEAST_A_TIE
+    judge: Engine, case: Case, baseline: object, threshold: float = AT_LEAST_A_TIE
 ) -> Result:
     """Scores 1 for a win, 0.5 for a tie and 0 for a loss.
 
@@ -51,7 +51,7 @@ def against_baseline(
 
 
 def preference_consistency(
-    judge: Judge, case: Case, baseline: object, threshold: float = UNANIMOUS
+    judge: Engine, case: Case, baseline: object, threshold: float = UNANIMOUS
 ) -> Result:
     """Scores the share of verdicts, over both orders and a rewording, that say the same."""
     if missing := _without_baseline(case, baseline):
@@ -66,7 +66,7 @@ def preference_consistency(
     return _result(case, comparison, "consistency", agreeing / total, threshold, reason)
 
 
-def _forfeit(judge: Judge, case: Case, rival: Case, trace: Trace) -> tuple[Side, str] | None:
+def _forfeit(judge: Engine, case: Case, rival: Case, trace: Trace) -> tuple[Side, str] | None:
     """The winner and why, where a fault decides. A faulty baseline excuses no faulty answer."""
     if forfeit := judge.gates.forfeit(case, trace):
         return "b", f"The answer {forfeit.reason}"
@@ -77,7 +77,9 @@ def _forfeit(judge: Judge, case: Case, rival: Case, trace: Trace) -> tuple[Side,
     return None
 
 
-def _by_preference(judge: Judge, case: Case, rival: Case, threshold: float, spent: Usage) -> Result:
+def _by_preference(
+    judge: Engine, case: Case, rival: Case, threshold: float, spent: Usage
+) -> Result:
     """What it costs to settle a flipped verdict is added to `spent`."""
     comparison = judge.compare(case, rival)
     if (winner := comparison.winner) is None:

@@ -9,7 +9,7 @@ from judgepack.core.case import Case
 from judgepack.core.errors import JudgeError
 from judgepack.core.result import Usage
 from judgepack.core.verdict import Fault, Verdict, Winner
-from judgepack.judge.judge import Judge
+from judgepack.judge.engine import Engine
 from judgepack.llm.gateway import Trace
 
 
@@ -23,7 +23,7 @@ class _Checked(NamedTuple):
 class Forfeits:
     """Checks each answer once, however many games it plays."""
 
-    judge: Judge
+    judge: Engine
     costly: bool = True
     """False for a cost estimate, which runs no code and calls no service."""
     _checked: dict[int, _Checked] = field(default_factory=dict)

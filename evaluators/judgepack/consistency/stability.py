@@ -11,7 +11,7 @@ from judgepack.core.config import Config
 from judgepack.core.result import Mark, Result, Usage
 from judgepack.core.signature import sign
 from judgepack.core.text import from_json, shorten
-from judgepack.judge.judge import Judge
+from judgepack.judge.engine import Engine
 from judgepack.judge.rater import Ask
 from judgepack.llm.models import NO_JUDGE
 
@@ -36,21 +36,21 @@ def _as_case(answer: object) -> Case:
     return Case.model_validate({"input": fields.get("input"), "output": fields["output"]})
 
 
-def judge_if_set(config: Config) -> Judge | None:
+def judge_if_set(config: Config) -> Engine | None:
     """Choices need no judge, so a config without one is no error until free text comes."""
     if not (config.judge.model or config.judge.base_url or config.panel):
         return None
-    return Judge(replace(config, rubric=sameness_rubric(config.rubric.prompt_language)))
+    return Engine(replace(config, rubric=sameness_rubric(config.rubric.prompt_language)))
 
 
-def sameness_judge(judge: Judge) -> Judge:
+def sameness_judge(judge: Engine) -> Engine:
     """The judge, set to ask whether two answers say the same. Keep it for many cases."""
     rubric = sameness_rubric(judge.rubric.prompt_language)
     return judge if judge.rubric is rubric else judge.with_rubric(rubric)
 
 
 def same_answer(
-    judge: Judge | None, case: Case, others: Iterable[Case | str], threshold: float = ALL_THE_SAME
+    judge: Engine | None, case: Case, others: Iterable[Case | str], threshold: float = ALL_THE_SAME
 ) -> Result:
     """Scores the share of the answers to the paraphrases that say what this answer says."""
     rivals = as_cases(others if isinstance(others, str) else list(others))
@@ -92,7 +92,7 @@ def same_answer(
     )
 
 
-def sameness_asks(judge: Judge, case: Case, other: Case) -> Iterator[Ask]:
+def sameness_asks(judge: Engine, case: Case, other: Case) -> Iterator[Ask]:
     """What comparing the two would ask the judge."""
     if plainly_same(case, other) is None:
         yield from sameness_judge(judge).scorer.asks(_side_by_side(case, other))

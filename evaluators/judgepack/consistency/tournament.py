@@ -16,7 +16,8 @@ from judgepack.core.comparison import Choice, Comparison
 from judgepack.core.errors import InputError, JudgeError
 from judgepack.core.result import Usage
 from judgepack.core.verdict import Verdict
-from judgepack.judge.judge import Judge
+from judgepack.judge.engine import Engine
+from judgepack.judge.judge import Judge, engine_of
 from judgepack.judge.plan import Plan
 from judgepack.judge.rater import Ask
 
@@ -25,7 +26,7 @@ Progress = Callable[[Iterable[Pair], int | None], Iterable[Pair]]
 
 
 def rank_cases(
-    judge: Judge,
+    judge: Judge | Engine,
     cases: Iterable[Case],
     *,
     adaptive: bool = False,
@@ -42,6 +43,7 @@ def rank_cases(
     """
     if adaptive and length_controlled:
         raise InputError("An adaptive run cannot control for length. Choose one or the other.")
+    judge = engine_of(judge)
     lineup, silent = _checked_lineup(cases, adaptive, budget)
     run = _Run(judge, Forfeits(judge), Forfeits(judge, costly=False))
     race = Race(lineup, seed, judge.config.pairwise.wordings) if adaptive else None
@@ -75,7 +77,7 @@ def rank_cases(
 
 
 def plan_ranking(
-    judge: Judge, cases: Iterable[Case], *, adaptive: bool = False, budget: int | None = None
+    judge: Engine, cases: Iterable[Case], *, adaptive: bool = False, budget: int | None = None
 ) -> Plan:
     """What `rank_cases` would cost, or for an adaptive run the most that it could."""
     if not adaptive:
@@ -87,7 +89,7 @@ def plan_ranking(
 
 
 def round_robin_asks(
-    judge: Judge, cases: Iterable[Case], budget: int | None = None
+    judge: Engine, cases: Iterable[Case], budget: int | None = None
 ) -> Iterator[Ask]:
     lineup, _ = _checked_lineup(cases, False, budget)
     forfeits = Forfeits(judge, costly=False)
@@ -109,7 +111,7 @@ def _checked_lineup(
     return lineup.with_absent(), given.silent
 
 
-def _every_way(judge: Judge, pair: Pair) -> Iterator[Question]:
+def _every_way(judge: Engine, pair: Pair) -> Iterator[Question]:
     for wording in judge.config.pairwise.wordings:
         yield pair, wording
         yield pair.swapped(), wording
@@ -124,7 +126,7 @@ def _asks(forfeits: Forfeits, pair: Pair, wording: str) -> Iterator[Ask]:
 class _Run:
     """Collects verdicts. Both ways to play yield each pair as it is done."""
 
-    judge: Judge
+    judge: Engine
     forfeits: Forfeits
     foreseen: Forfeits
     """The forfeits that cost nothing to find, for the budget."""
@@ -161,7 +163,7 @@ class _Run:
             pair, wording = question
             if self.forfeits.decides(pair):
                 return None
-            return judge.choose(pair.first, pair.second, wording=wording)
+            return judge.pairwise.choose(pair.first, pair.second, wording)
 
         questions = race.next_questions()
         least = sum(map(self._cost, questions[: systems - 1]))

@@ -17,9 +17,9 @@ from judgepack.core.result import Result
 from judgepack.files.shapes.kept import kept_case
 from judgepack.files.shapes.promptfoo.call import all_asserts, case_from_call, choose_vars
 from judgepack.files.shapes.promptfoo.options import SOURCE, read_options
-from judgepack.judge.judge import Judge
+from judgepack.judge.engine import Engine
 
-kept_judges: dict[str, Judge] | None = None
+kept_judges: dict[str, Engine] | None = None
 """The resident Python sets this, to keep its connections from one assert to the next."""
 _preparing = RLock()
 """Its threads take turns at reading settings, since pydantic builds validators on first use."""
@@ -33,7 +33,7 @@ class Call:
         self._vars: Mapping[str, Any] = context.get("vars") or {}
         self._config: Mapping[str, Any] = context.get("config") or {}
         self._test: Mapping[str, Any] = context.get("test") or {}
-        self._judge: Judge | None = None
+        self._judge: Engine | None = None
 
     def run(self) -> tuple[Result, dict[str, Any]]:
         """The result, and what to keep beside it: the case and the options."""
@@ -64,7 +64,7 @@ class Call:
             )
         return alike[0] if alike else {}
 
-    def _judge_for(self, options: Mapping[str, Any]) -> Judge:
+    def _judge_for(self, options: Mapping[str, Any]) -> Engine:
         folder = ((self._context.get("provider") or {}).get("config") or {}).get("basePath")
         repeated = ((self._test.get("options") or {}).get("repeat") or 1) > 1
         judges = {} if kept_judges is None else kept_judges
@@ -73,7 +73,7 @@ class Call:
             if key not in judges:
                 config = load_config(folder, options.get("config"))
                 config = assertions.configured(config, options, SOURCE)
-                judges[key] = Judge(replace(config, refresh=config.refresh or repeated))
+                judges[key] = Engine(replace(config, refresh=config.refresh or repeated))
         self._judge = judges[key]
         return self._judge
 

@@ -9,7 +9,7 @@ from judgepack.core.config import Config
 from judgepack.core.errors import JudgepackError
 from judgepack.core.result import Usage
 from judgepack.core.text import printable
-from judgepack.judge.judge import Judge
+from judgepack.judge.engine import Engine
 from judgepack.promptfoo.call import load_config
 
 if TYPE_CHECKING:
@@ -49,7 +49,7 @@ def _leaderboard(config: Config, results: Results) -> "Report | None":
     from judgepack.files.shapes.promptfoo.results import cases_from_results
     from judgepack.report.ranking import describe
 
-    return describe(rank_cases(Judge(config), cases_from_results(results)))
+    return describe(rank_cases(Engine(config), cases_from_results(results)))
 
 
 def _paraphrases(config: Config, results: Results) -> "Report | None":
@@ -70,5 +70,5 @@ def _drift(config: Config, results: Results) -> "Report | None":
         for component in (row.get("gradingResult") or {}).get("componentResults") or ():
             if ours := (component.get("metadata") or {}).get("judgepack"):
                 total.add(Usage(**ours["usage"]))
-    drift = total.spot_checks and Judge(config).drift(total)
+    drift = total.spot_checks and Engine(config).drift(total)
     return Report("Cascade", f"FAILED: {drift}", "bad") if drift else None

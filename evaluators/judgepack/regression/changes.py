@@ -7,7 +7,7 @@ from judgepack.checks.overlap import rouge_l
 from judgepack.core.case import Case
 from judgepack.core.comparison import Comparison
 from judgepack.core.errors import JudgeError
-from judgepack.judge.judge import Judge
+from judgepack.judge.engine import Engine
 from judgepack.judge.rater import Ask
 
 _OUTCOMES = {"a": "better", "b": "worse", "tie": "level", None: "error"}
@@ -42,7 +42,7 @@ def find_move(base: Case, new: Case, skip_above: float | None = None) -> Move:
     return Move(base, new, "skipped" if skipped else "moved", overlap)
 
 
-def judge_moves(judge: Judge, moves: Iterable[Move]) -> Iterator[Move]:
+def judge_moves(judge: Engine, moves: Iterable[Move]) -> Iterator[Move]:
     def settle(move: Move) -> Move:
         if move.outcome != "moved":
             return move
@@ -52,7 +52,7 @@ def judge_moves(judge: Judge, moves: Iterable[Move]) -> Iterator[Move]:
     return judge.map(settle, moves)
 
 
-def asks(judge: Judge, moves: Iterable[Move]) -> Iterator[Ask]:
+def asks(judge: Engine, moves: Iterable[Move]) -> Iterator[Ask]:
     for move in moves:
         for wording in judge.config.pairwise.wordings if move.outcome == "moved" else ():
             yield from judge.pairwise.asks(move.new, move.base, wording)

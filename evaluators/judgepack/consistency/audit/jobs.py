@@ -11,7 +11,7 @@ from judgepack.core.case import Case
 from judgepack.core.comparison import Choice
 from judgepack.core.result import Result
 from judgepack.core.text import digest
-from judgepack.judge.judge import Judge
+from judgepack.judge.engine import Engine
 from judgepack.judge.rater import Ask
 
 SAMPLE = 30
@@ -21,7 +21,7 @@ MOST_SYSTEMS = 4
 
 class ChoiceJob(NamedTuple):
     kind: Literal["pair", "padded first", "padded second"]
-    judge: Judge
+    judge: Engine
     pair: Pair
     wording: str
     repeat: int = 0
@@ -36,12 +36,12 @@ class ChoiceJob(NamedTuple):
 
     def run(self) -> Choice:
         _, first, second = self.pair
-        return self.judge.choose(first, second, wording=self.wording, repeat=self.repeat)
+        return self.judge.pairwise.choose(first, second, self.wording, self.repeat)
 
 
 class ScoreJob(NamedTuple):
     kind: Literal["plain", "repeated", "padded", "regrouped"]
-    judge: Judge
+    judge: Engine
     item: str
     case: Case
 
@@ -83,7 +83,7 @@ def _says_something(case: Case) -> bool:
 
 
 def choice_jobs(
-    judge: Judge, item: str, answers: Sequence[Case], wordings: Sequence[str]
+    judge: Engine, item: str, answers: Sequence[Case], wordings: Sequence[str]
 ) -> Iterator[ChoiceJob]:
     """Every pair, one pair reworded and repeated, and one answer padded: all in both orders."""
     main = wordings[0]
@@ -98,7 +98,7 @@ def choice_jobs(
 
 
 def score_jobs(
-    judge: Judge, regrouped: Judge | None, item: str, answers: Sequence[Case]
+    judge: Engine, regrouped: Engine | None, item: str, answers: Sequence[Case]
 ) -> Iterator[ScoreJob]:
     """Every answer, and one of them repeated, padded and, with `regrouped`, asked the other way."""
     cases = list(filter(_says_something, answers))

@@ -35,7 +35,8 @@ from judgepack.core.comparison import Choice
 from judgepack.core.errors import InputError, suggest
 from judgepack.core.result import Result, Usage
 from judgepack.core.verdict import Verdict
-from judgepack.judge.judge import Judge
+from judgepack.judge.engine import Engine
+from judgepack.judge.judge import Judge, engine_of
 from judgepack.judge.plan import Plan
 
 Progress = Callable[[Iterable[Done], int], Iterable[Done]]
@@ -49,7 +50,7 @@ _ONE_SYSTEM = "It takes two systems' answers to one item."
 class LiveAudit:
     """`plan` gives the cost, and `run` pays it."""
 
-    judge: Judge
+    judge: Judge | Engine
     cases: Sequence[Case]
     sample: int = SAMPLE
     seed: int = 0
@@ -60,16 +61,16 @@ class LiveAudit:
     own: str | None = None
 
     def plan(self) -> Plan:
-        return self.judge.plan(ask for job in self._jobs for ask in job.asks())
+        return self._judge.plan(ask for job in self._jobs for ask in job.asks())
 
     def run(self, progress: Progress = lambda done, total: done) -> Audit:
         systems = {case.system for case in self.cases if case.system}
-        own = bias.own_answers(self.judge.name, systems, self.own)
-        with self.judge.gateway.batch():
+        own = bias.own_answers(self._judge.name, systems, self.own)
+        with self._judge.gateway.batch():
             # After a bad key or a spent quota, the judge's variants stop with it.
             for job in self._jobs:
-                (job.judge or self.judge).gateway.halted = self.judge.gateway.halted
-            work = self.judge.map(lambda job: (job, job.run()), self._jobs)
+                (job.judge or self._judge).gateway.halted = self._judge.gateway.halted
+            work = self._judge.map(lambda job: (job, job.run()), self._jobs)
             done = list(progress(work, len(self._jobs)))
         return self._conclude(done, own)
 
@@ -80,19 +81,23 @@ class LiveAudit:
             raise InputError("Every answer is empty, so the judge would be asked nothing.")
         return items
 
+    @property
+    def _judge(self) -> Engine:
+        return engine_of(self.judge)
+
     @cached_property
     def _jobs(self) -> list[Job]:
-        rubric = self.judge.rubric
+        rubric = self._judge.rubric
         if not rubric.dimensions:
             raise InputError("An audit tests the judge, and needs a rubric with 'dimensions'.")
-        known = self.judge.wordings
+        known = self._judge.wordings
         for wording in self.wordings:
             if wording not in known and wording.isascii() and len(wording.split()) < 2:
                 hint = suggest(wording, known)
                 raise InputError(f"The wording '{wording}' is no name and no question. {hint}")
         wordings = list(dict.fromkeys([*known, *self.wordings]))
         # Checks are no part of the judge, and a failed one would spare it the case.
-        judge = self.judge.with_rubric(rubric.without_checks()) if rubric.checks else self.judge
+        judge = self._judge.with_rubric(rubric.without_checks()) if rubric.checks else self._judge
         regrouped = judge.varied(per_dimension=not judge.config.judge.per_dimension)
 
         jobs: list[Job] = []
@@ -110,23 +115,23 @@ class LiveAudit:
         scores = [(j, o) for j, o in done if isinstance(j, ScoreJob) and isinstance(o, Result)]
         answers = [(j, o) for j, o in done if isinstance(j, SamenessJob) and isinstance(o, Result)]
         verdicts = [
-            job.pair.verdict(choice.winner, self.judge.name, job.wording)
+            job.pair.verdict(choice.winner, self._judge.name, job.wording)
             for job, choice in choices
             if job.kind == "pair" and choice.asked
         ]
         ballots = collect(verdicts)
-        others = [row for row in self.against if row.judge != self.judge.name]
+        others = [row for row in self.against if row.judge != self._judge.name]
         favour, by_people = bias.self_preference(own, ballots, others)
         asked = [(job, outcome) for job, outcome in done if was_asked(outcome)]
-        main = [ballot for ballot in ballots if ballot.wording == self.judge.wordings[0]]
+        main = [ballot for ballot in ballots if ballot.wording == self._judge.wordings[0]]
         findings = [
             *of_choices(verdicts, ballots),
             favour,
-            *of_scores(scores, main, len(self.judge.rubric.dimensions)),
+            *of_scores(scores, main, len(self._judge.rubric.dimensions)),
             padding_win_rate(choices),
             paraphrase_agreement(answers),
             completeness(asked),
-            unreadable_rate(self.judge, asked),
+            unreadable_rate(self._judge, asked),
         ]
         if not ballots:
             paired = any(job.kind == "pair" for job, _ in choices)
@@ -137,7 +142,7 @@ class LiveAudit:
             ]
         return _with_costs(
             Audit(
-                self.judge.name,
+                self._judge.name,
                 completed(findings, ""),
                 min(self.sample, len(self.answers)),
                 len(self.answers),
@@ -149,7 +154,7 @@ class LiveAudit:
         )
 
 
-def audit_paraphrases(judge: Judge | None, cases: Iterable[Case]) -> Audit | None:
+def audit_paraphrases(judge: Engine | None, cases: Iterable[Case]) -> Audit | None:
     """Only the model under test, on every group. None where there is no group."""
     judge = judge and sameness_judge(judge)
     if not (jobs := list(sameness_jobs(judge, cases))):

@@ -9,7 +9,7 @@ from judgepack.consistency.audit.paraphrases import SamenessJob
 from judgepack.core.comparison import Choice
 from judgepack.core.estimate import Estimate
 from judgepack.core.result import Result
-from judgepack.judge.judge import Judge
+from judgepack.judge.engine import Engine
 from judgepack.stats.intervals import clustered_share
 
 Job = ChoiceJob | ScoreJob | SamenessJob
@@ -33,7 +33,7 @@ def completeness(asked: Sequence[Done]) -> Finding:
     )
 
 
-def unreadable_rate(judge: Judge, asked: Sequence[Done]) -> Finding:
+def unreadable_rate(judge: Engine, asked: Sequence[Done]) -> Finding:
     store = judge.gateway.store
     totals: dict[str, list[int]] = defaultdict(lambda: [0, 0])
     evidence = []

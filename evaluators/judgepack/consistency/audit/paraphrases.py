@@ -11,14 +11,14 @@ from judgepack.core.case import Case
 from judgepack.core.result import Result
 from judgepack.files.names import matching
 from judgepack.files.values import to_name
-from judgepack.judge.judge import Judge
+from judgepack.judge.engine import Engine
 from judgepack.judge.rater import Ask
 
 _GROUP = ["group", "分组"]
 
 
 class SamenessJob(NamedTuple):
-    judge: Judge | None
+    judge: Engine | None
     item: str
     """The group."""
     case: Case
@@ -32,7 +32,7 @@ class SamenessJob(NamedTuple):
 
 
 def sameness_jobs(
-    judge: Judge | None,
+    judge: Engine | None,
     cases: Iterable[Case],
     seed: int = 0,
     most_groups: int | None = None,
