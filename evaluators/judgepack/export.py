@@ -12,6 +12,7 @@ from scipy.sparse.csgraph import connected_components
 from judgepack.consistency.audit.ballots import collect
 from judgepack.consistency.items import Lineup, Pair
 from judgepack.core.case import Case
+from judgepack.core.comparison import Comparison, every_way
 from judgepack.core.errors import InputError, JudgeError
 from judgepack.core.media import has_media
 from judgepack.core.result import Usage
@@ -75,15 +76,14 @@ def views_of(
 ) -> Views:
     """The judge's own prompts, two to a wording."""
     views = []
-    for wording in wordings:
-        for swapped, order in [(False, pair), (True, pair.swapped())]:
-            shown, [first, second] = redactor.request(rubric, order.first, order.second)
-            question = PairwisePrompt(shown).question(first, second, wording)
-            messages = [
-                Message(role="system", content=question.instructions),
-                Message(role="user", content=question.material),
-            ]
-            views.append(View(wording=wording, swapped=swapped, prompt=messages))
+    for one, other, wording, swapped in every_way(pair.first, pair.second, wordings):
+        shown, [first, second] = redactor.request(rubric, one, other)
+        question = PairwisePrompt(shown).question(first, second, wording)
+        messages = [
+            Message(role="system", content=question.instructions),
+            Message(role="user", content=question.material),
+        ]
+        views.append(View(wording=wording, swapped=swapped, prompt=messages))
     a, b = (str(case.system) for case in redactor.cases(pair.first, pair.second))
     return Views(item=_item_name(pair, redactor), a=a, b=b, views=views)
 
@@ -129,22 +129,17 @@ class Judging:
     errors: Counter[str] = field(default_factory=Counter)
 
     def plan(self, pairs: Sequence[Pair]) -> Plan:
-        judge = self.judge
-        return judge.plan(
+        return self.judge.plan(
             ask
-            for pair in filter(shared_prompt, pairs)
-            for order in (pair, pair.swapped())
-            for wording in judge.config.pairwise.wordings
-            for ask in judge.pairwise.asks(order.first, order.second, wording)
+            for _, first, second in filter(shared_prompt, pairs)
+            for ask in self.judge.pairwise.comparison_asks(first, second)
         )
 
+    def _compare(self, pair: Pair) -> Comparison | None:
+        return self.judge.pairwise.compare(pair.first, pair.second) if shared_prompt(pair) else None
+
     def outcomes(self, pairs: Sequence[Pair]) -> Iterator[Outcome]:
-        judge = self.judge
-        comparisons = judge.map(
-            lambda pair: judge.compare(pair.first, pair.second) if shared_prompt(pair) else None,
-            pairs,
-        )
-        for pair, comparison in zip(pairs, comparisons, strict=True):
+        for pair, comparison in zip(pairs, self.judge.map(self._compare, pairs), strict=True):
             if comparison is None:
                 yield "no_prompt"
                 continue

@@ -111,21 +111,18 @@ class CascadeTrial:
             for unit in self.units:
                 if isinstance(unit, Case):
                     yield from rater.rating_asks(unit)
-                    continue
-                pairwise = PairwiseJudge(rater, self._judge.config, self._judge.gateway)
-                for wording in self._judge.config.pairwise.wordings:
-                    for _, first, second in (unit, unit.swapped()):
-                        yield from pairwise.asks(first, second, wording)
+                else:
+                    yield from self._pairwise(rater).comparison_asks(unit.first, unit.second)
+
+    def _pairwise(self, rater: Rater) -> PairwiseJudge:
+        return PairwiseJudge(rater, self._judge.config, self._judge.gateway)
 
     def run(self, progress: Callable[[Iterator[Any]], Iterator[Any]] = iter) -> Fitness:
         """Saves the band, unless the strong judge failed too often to be a yardstick."""
-        trials, usage, errors = [], Usage(), []
-        for outcome, spent in progress(self._judge.map(self._try, self.units)):
-            usage.add(spent)
-            if isinstance(outcome, Trial):
-                trials.append(outcome)
-            else:
-                errors.append(outcome)
+        done = list(progress(self._judge.map(self._try, self.units)))
+        trials = [outcome for outcome, _ in done if isinstance(outcome, Trial)]
+        errors = [outcome for outcome, _ in done if isinstance(outcome, str)]
+        usage = Usage.total(spent for _, spent in done)
         if len(trials) < max(FEWEST_CASES, 0.9 * len(self.units)):
             raise JudgeError(f"{len(errors)} of {len(self.units)} cases failed. {errors[0]}")
 
@@ -158,12 +155,10 @@ class CascadeTrial:
         return trial_of(cheap, strong), trace.usage
 
     def _attempt(self, rater: Rater, unit: Case | Pair, trace: Trace) -> Attempt:
-        judge = self._judge
         if isinstance(unit, Case):
-            checks = judge.scorer.check(unit, trace)
+            checks = self._judge.scorer.check(unit, trace)
             return self.cascade.assess(rater.rate(unit, checks, trace, 0), checks)
-        pairwise = PairwiseJudge(rater, judge.config, judge.gateway)
-        comparison = pairwise.compare(unit.first, unit.second, judge.config.pairwise.wordings)
+        comparison = self._pairwise(rater).compare(unit.first, unit.second)
         trace.usage.add(comparison.usage)
         if comparison.error:
             raise JudgeError(comparison.error)

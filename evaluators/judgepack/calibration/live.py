@@ -18,6 +18,7 @@ from judgepack.consistency.items import Pair
 from judgepack.core.case import Case
 from judgepack.core.comparison import Choice
 from judgepack.core.errors import InputError, JudgeError
+from judgepack.core.result import Usage
 from judgepack.core.text import fold
 from judgepack.core.verdict import Winner
 from judgepack.judge.engine import Engine
@@ -76,12 +77,8 @@ class GoldPairs:
         self._examples = len(sides) - len(self._pairs)
         if not self._pairs:
             raise nothing_to_compare(cases, [], True)
-        self._work = [
-            (order, each)
-            for pair in self._pairs.values()
-            for order in (pair, pair.swapped())
-            for each in ([wording] if wording else judge.config.pairwise.wordings)
-        ]
+        wordings = [wording] if wording else judge.config.pairwise.wordings
+        self._work = [way for pair in self._pairs.values() for way in pair.every_way(wordings)]
 
     def asks(self) -> Iterator[Ask]:
         for pair, wording in self._work:
@@ -111,8 +108,7 @@ class GoldPairs:
         found.left_out["examples"] = self._examples
         found.errors = [(pair.item, choice.error) for (pair, _), choice in asked if choice.error]
         found.signatures = sorted({choice.signature for choice in choices if choice.asked})
-        for choice in choices:
-            found.usage.add(choice.usage)
+        found.usage = Usage.total(choice.usage for choice in choices)
         return found
 
 

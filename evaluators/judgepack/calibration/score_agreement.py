@@ -152,9 +152,7 @@ def calibrate_scores(ledger: Ledger, run: LabelledRun | None = None) -> ScoreCal
         for each in dimensions.values():
             each.estimates.update(run.pass_rates(each.series, targeted, groups))
     left_out = {"targeted": targeted & labelled, "examples": examples & labelled}
-    usage = Usage()
-    for result in ledger.results:
-        usage.add(result.usage)
+    usage = Usage.total(result.usage for result in ledger.results)
     counts = {why: int(flags.sum()) for why, flags in left_out.items()}
     return ScoreCalibration(ledger, groups, dimensions, counts, usage, run)
 

@@ -57,7 +57,7 @@ def preference_consistency(
     if missing := _without_baseline(case, baseline):
         return missing
     wordings = judge.wordings[: max(2, len(judge.config.pairwise.wordings))]
-    comparison = judge.compare(case, _rival(case, baseline), wordings=wordings)
+    comparison = judge.pairwise.compare(case, _rival(case, baseline), wordings=wordings)
     if comparison.winner is None:
         return _error(case, comparison)
     [(_, agreeing)] = Counter(choice.side for choice in comparison.choices).most_common(1)
@@ -81,7 +81,7 @@ def _by_preference(
     judge: Engine, case: Case, rival: Case, threshold: float, spent: Usage
 ) -> Result:
     """What it costs to settle a flipped verdict is added to `spent`."""
-    comparison = judge.compare(case, rival)
+    comparison = judge.pairwise.compare(case, rival)
     if (winner := comparison.winner) is None:
         return _error(case, comparison)
     doubt = "" if comparison.confident else ", with low confidence: the verdicts differ"

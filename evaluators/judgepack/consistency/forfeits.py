@@ -51,10 +51,7 @@ class Forfeits:
 
     @property
     def usage(self) -> Usage:
-        total = Usage()
-        for each in self._checked.values():
-            total.add(each.usage)
-        return total
+        return Usage.total(each.usage for each in self._checked.values())
 
     def _sides(self, pair: Pair) -> tuple[_Checked, _Checked]:
         return self._check(pair.first), self._check(pair.second)

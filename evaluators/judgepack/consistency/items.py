@@ -8,6 +8,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 from judgepack.core.case import Case
+from judgepack.core.comparison import every_way
 from judgepack.core.errors import InputError
 from judgepack.core.text import digest, shorten
 from judgepack.core.verdict import Verdict, Winner
@@ -27,6 +28,10 @@ class Pair(NamedTuple):
 
     def swapped(self) -> "Pair":
         return Pair(self.item, self.second, self.first)
+
+    def every_way(self, wordings: Iterable[str]) -> Iterator[tuple["Pair", str]]:
+        for first, second, wording, _ in every_way(self.first, self.second, wordings):
+            yield Pair(self.item, first, second), wording
 
     def verdict(self, winner: Winner | None, judge: str, wording: str = "") -> Verdict:
         """The row that records a choice made in this order."""

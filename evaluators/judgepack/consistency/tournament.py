@@ -94,7 +94,7 @@ def round_robin_asks(
     lineup, _ = _checked_lineup(cases, False, budget)
     forfeits = Forfeits(judge, costly=False)
     for pair in lineup.pairs():
-        for question in _every_way(judge, pair):
+        for question in pair.every_way(judge.config.pairwise.wordings):
             yield from _asks(forfeits, *question)
 
 
@@ -109,12 +109,6 @@ def _checked_lineup(
     fixtures = [pair.verdict("tie", "") for pair in lineup.pairs()]
     require_connected(*as_games(fixtures, lineup.systems))
     return lineup.with_absent(), given.silent
-
-
-def _every_way(judge: Engine, pair: Pair) -> Iterator[Question]:
-    for wording in judge.config.pairwise.wordings:
-        yield pair, wording
-        yield pair.swapped(), wording
 
 
 def _asks(forfeits: Forfeits, pair: Pair, wording: str) -> Iterator[Ask]:
@@ -140,11 +134,12 @@ class _Run:
         judge, forfeits = self.judge, self.forfeits
 
         def compare(pair: Pair) -> Comparison | None:
-            return None if forfeits.decides(pair) else judge.compare(pair.first, pair.second)
+            _, first, second = pair
+            return None if forfeits.decides(pair) else judge.pairwise.compare(first, second)
 
         forfeits.check_ahead(pairs)
         for pair, comparison in zip(pairs, judge.map(compare, pairs), strict=True):
-            ways = list(_every_way(judge, pair))
+            ways = list(pair.every_way(judge.config.pairwise.wordings))
             if comparison is None:
                 self._forfeit(ways)
             elif comparison.error:

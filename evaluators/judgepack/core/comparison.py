@@ -1,12 +1,21 @@
 """What comparing two answers gives."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from judgepack.core.case import Case
 from judgepack.core.result import Usage
 from judgepack.core.verdict import Winner
 
 Side = Literal["a", "b", "tie"]
+
+
+def every_way(a: Case, b: Case, wordings: Iterable[str]) -> Iterator[tuple[Case, Case, str, bool]]:
+    """Both orders under every wording, as (first, second, wording, whether b is first)."""
+    for wording in wordings:
+        yield a, b, wording, False
+        yield b, a, wording, True
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,7 +74,4 @@ class Comparison:
 
     @property
     def usage(self) -> Usage:
-        total = Usage()
-        for choice in self.choices:
-            total.add(choice.usage)
-        return total
+        return Usage.total(choice.usage for choice in self.choices)

@@ -1,6 +1,6 @@
 """What judging one case gives: a pass, a fail or an error."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any, Literal
 
@@ -31,6 +31,13 @@ class Usage:
     """Spot checks in which the strong judge decided otherwise."""
     cost: float | None = None
     """Known only where prices are configured."""
+
+    @classmethod
+    def total(cls, parts: Iterable["Usage"]) -> "Usage":
+        total = cls()
+        for part in parts:
+            total.add(part)
+        return total
 
     def add(self, other: "Usage") -> None:
         for name in _USAGE_FIELDS:
@@ -139,9 +146,7 @@ class Result:
 def combined(results: Sequence[Result]) -> Result:
     """Several asserts or metrics as one result, with their signatures one to a line."""
     distinct = [each for at, each in enumerate(results) if each not in results[:at]]
-    usage = Usage()
-    for each in results:
-        usage.add(each.usage)
+    usage = Usage.total(each.usage for each in results)
     if error := next((each for each in distinct if each.error is not None), None):
         return replace(error, usage=usage)
     if len(distinct) == 1:

@@ -122,7 +122,9 @@ class CascadePairwiseJudge(PairwiseJudge):
         self._cheap = PairwiseJudge(cascade.cheap, config, gateway)
         self._strong = PairwiseJudge(cascade.strong, config, gateway)
 
-    def compare(self, a: Case, b: Case, wordings: Sequence[str], repeat: int = 0) -> Comparison:
+    def compare(
+        self, a: Case, b: Case, wordings: Sequence[str] = (), repeat: int = 0
+    ) -> Comparison:
         spent, attempt = Usage(), Attempt(None, 0)
         if not (why := self._cascade.why_unused("comparing")):
             comparison = self._cheap.compare(a, b, wordings, repeat)
@@ -130,8 +132,8 @@ class CascadePairwiseJudge(PairwiseJudge):
             content = sorted([str(a.input), str(b.input), str(a.output), str(b.output)])
             why = self._cascade.why_escalate("comparing", attempt, content)
             if not why or not comparison.choices[0].asked:
-                asks = (ask for wording in wordings for ask in self._strong.asks(a, b, wording))
-                return _charged(comparison, Usage(spared=2 * sum(1 for _ in asks)), "")
+                asks = self._strong.comparison_asks(a, b, wordings)
+                return _charged(comparison, Usage(spared=sum(1 for _ in asks)), "")
         comparison = self._strong.compare(a, b, wordings, repeat)
         if comparison.winner:
             why = _account(spent, why, attempt.outcome, comparison.winner)

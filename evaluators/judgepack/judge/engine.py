@@ -1,6 +1,6 @@
 """The working parts of a judge, which both hosts, the commands and `Judge` share."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -20,7 +20,6 @@ from judgepack.llm.gateway import Gateway
 from judgepack.llm.models import ChatEndpoint, ChatModel
 
 if TYPE_CHECKING:
-    from judgepack.core.comparison import Comparison
     from judgepack.judge.cascade import Cascade
     from judgepack.judge.gates import Gates
     from judgepack.judge.pairwise import PairwiseJudge
@@ -113,11 +112,6 @@ class Engine:
         """Every way to put a comparison: the configured ones, then the other built-in ones."""
         configured = self.config.pairwise.wordings
         return list(dict.fromkeys([*configured, *built_in_wordings(self.rubric)]))
-
-    def compare(
-        self, a: Case, b: Case, wordings: Sequence[str] | None = None, repeat: int = 0
-    ) -> "Comparison":
-        return self.pairwise.compare(a, b, wordings or self.config.pairwise.wordings, repeat)
 
     def map(self, work: Callable[[Item], Outcome], items: Iterable[Item]) -> Iterator[Outcome]:
         """Concurrently and in order. After a bad key or a spent quota, nothing more is sent."""

@@ -62,7 +62,7 @@ class Judge:
         self, a: Case, b: Case, *, wordings: Sequence[str] | None = None, repeat: int = 0
     ) -> "Comparison":
         """Ask which is better, in both orders. If they disagree, the tie is not `confident`."""
-        return self._engine.compare(a, b, wordings, repeat)
+        return self._engine.pairwise.compare(a, b, wordings or (), repeat)
 
 
 def engine_of(judge: Judge | Engine) -> Engine:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from judgepack.core.case import Case
-from judgepack.core.comparison import Choice, Comparison, Side
+from judgepack.core.comparison import Choice, Comparison, Side, every_way
 from judgepack.core.config import Config
 from judgepack.core.errors import JudgeError
 from judgepack.judge.rater import Ask, Preference, Rater, signer
@@ -16,6 +16,7 @@ class PairwiseJudge:
     def __init__(self, rater: Rater, config: Config, gateway: Gateway) -> None:
         self._rater = rater
         self._rubric = config.rubric
+        self._wordings = config.pairwise.wordings
         self._gateway = gateway
         self._sign = signer(rater, config.rubric)
 
@@ -39,16 +40,21 @@ class PairwiseJudge:
         judgement = self._gateway.keep_judgement(None, choice.to_json(), trace)
         return replace(choice, judgement=judgement, usage=trace.usage)
 
-    def compare(self, a: Case, b: Case, wordings: Sequence[str], repeat: int = 0) -> Comparison:
+    def compare(
+        self, a: Case, b: Case, wordings: Sequence[str] = (), repeat: int = 0
+    ) -> Comparison:
+        """Both orders under each wording. By default the wordings are the configured ones."""
         choices: list[Choice] = []
-        for wording in wordings:
-            for swapped, (first, second) in [(False, (a, b)), (True, (b, a))]:
-                choices.append(
-                    replace(self.choose(first, second, wording, repeat), swapped=swapped)
-                )
-                if error := choices[-1].error:
-                    return Comparison(None, error, False, tuple(choices))
+        for first, second, wording, swapped in every_way(a, b, wordings or self._wordings):
+            choices.append(replace(self.choose(first, second, wording, repeat), swapped=swapped))
+            if error := choices[-1].error:
+                return Comparison(None, error, False, tuple(choices))
         return replace(merge_orders(choices), decided_by=self._rater.name)
+
+    def comparison_asks(self, a: Case, b: Case, wordings: Sequence[str] = ()) -> Iterator[Ask]:
+        """What `compare` would ask."""
+        for first, second, wording, _ in every_way(a, b, wordings or self._wordings):
+            yield from self.asks(first, second, wording)
 
     def asks(self, first: Case, second: Case, wording: str, repeat: int = 0) -> Iterator[Ask]:
         try:

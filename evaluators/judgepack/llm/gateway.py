@@ -66,15 +66,9 @@ class Gateway:
     def record(self, attempt: Attempt, trace: Trace, price: Price | None = None) -> None:
         prompt, completion = attempt.prompt_tokens or 0, attempt.completion_tokens or 0
         metered = attempt.prompt_tokens is not None
-        trace.usage.add(
-            Usage(
-                requests=1,
-                prompt_tokens=prompt,
-                completion_tokens=completion,
-                unmetered=not metered and attempt.error is None,
-                cost=price.of(prompt, completion) if price and metered else None,
-            )
-        )
+        unmetered = not metered and attempt.error is None
+        cost = price.of(prompt, completion) if price and metered else None
+        trace.usage.add(Usage(1, prompt, completion, unmetered, cost=cost))
         if self.store:
             self.store.keep_attempt(attempt)
 

@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 from judgepack.core.endpoint import JudgeSettings
 from judgepack.core.errors import InputError, JudgeError
 from judgepack.core.media import content_text
+from judgepack.core.result import Usage
 from judgepack.core.text import as_text, digest, shorten
 from judgepack.llm.credentials import Credentials, Secrets, public_address
 from judgepack.llm.dialect import Body, Dialect, describe_settings
@@ -164,8 +165,7 @@ class FunctionModel:
         gateway.record(Attempt(key, self.address, request, text, seconds, error=error), trace)
         if error:
             raise JudgeError(error)
-        if cost is not None:
-            trace.usage.cost = (trace.usage.cost or 0) + cost
+        trace.usage.add(Usage(cost=cost))
         return Reply(text, settings="its own")
 
     def _as_text(self, content: Any) -> str:

@@ -65,10 +65,9 @@ def _paraphrases(config: Config, results: Results) -> "Report | None":
 def _drift(config: Config, results: Results) -> "Report | None":
     from judgepack.report.blocks import Report
 
-    total = Usage()
-    for row in results:
-        for component in (row.get("gradingResult") or {}).get("componentResults") or ():
-            if ours := (component.get("metadata") or {}).get("judgepack"):
-                total.add(Usage(**ours["usage"]))
+    gradings = (row.get("gradingResult") or {} for row in results)
+    components = (each for grading in gradings for each in grading.get("componentResults") or ())
+    kept = ((each.get("metadata") or {}).get("judgepack") for each in components)
+    total = Usage.total(Usage(**ours["usage"]) for ours in kept if ours)
     drift = total.spot_checks and Engine(config).drift(total)
     return Report("Cascade", f"FAILED: {drift}", "bad") if drift else None

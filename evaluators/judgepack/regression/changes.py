@@ -46,7 +46,7 @@ def judge_moves(judge: Engine, moves: Iterable[Move]) -> Iterator[Move]:
     def settle(move: Move) -> Move:
         if move.outcome != "moved":
             return move
-        comparison = judge.compare(move.new, move.base)
+        comparison = judge.pairwise.compare(move.new, move.base)
         return replace(move, outcome=_OUTCOMES[comparison.winner], comparison=comparison)
 
     return judge.map(settle, moves)
@@ -54,6 +54,5 @@ def judge_moves(judge: Engine, moves: Iterable[Move]) -> Iterator[Move]:
 
 def asks(judge: Engine, moves: Iterable[Move]) -> Iterator[Ask]:
     for move in moves:
-        for wording in judge.config.pairwise.wordings if move.outcome == "moved" else ():
-            yield from judge.pairwise.asks(move.new, move.base, wording)
-            yield from judge.pairwise.asks(move.base, move.new, wording)
+        if move.outcome == "moved":
+            yield from judge.pairwise.comparison_asks(move.new, move.base)

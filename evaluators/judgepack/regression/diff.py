@@ -115,10 +115,7 @@ class Diff:
 
     @property
     def usage(self) -> Usage:
-        total = Usage()
-        for comparison in filter(None, (move.comparison for move in self.moves)):
-            total.add(comparison.usage)
-        return total
+        return Usage.total(move.comparison.usage for move in self.moves if move.comparison)
 
     def flipped(self, way: str) -> list[MatchedCase]:
         return [pair for pair in self.runs.pairs if pair.flip == way]

@@ -88,9 +88,8 @@ def choice_jobs(
     """Every pair, one pair reworded and repeated, and one answer padded: all in both orders."""
     main = wordings[0]
     for number, (first, second) in enumerate(combinations(answers, 2)):
-        ways = [(main, 0)] if number else [*((wording, 0) for wording in wordings), (main, 1)]
-        for wording, repeat in ways:
-            for pair in (Pair(item, first, second), Pair(item, second, first)):
+        for repeat, asked in enumerate([[main]] if number else [wordings, [main]]):
+            for pair, wording in Pair(item, first, second).every_way(asked):
                 yield ChoiceJob("pair", judge, pair, wording, repeat)
     case = next(filter(_says_something, answers))
     yield ChoiceJob("padded first", judge, Pair(item, padded(case), case), main)

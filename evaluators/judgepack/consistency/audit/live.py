@@ -168,9 +168,7 @@ def audit_paraphrases(judge: Engine | None, cases: Iterable[Case]) -> Audit | No
 
 
 def _with_costs(audit: Audit, done: Sequence[Done]) -> Audit:
-    usage = Usage()
-    for _, outcome in done:
-        usage.add(outcome.usage)
+    usage = Usage.total(outcome.usage for _, outcome in done)
     errors = Counter(outcome.error for _, outcome in done if outcome.error)
     [(signature, _)] = Counter(outcome.signature for _, outcome in done).most_common(1)
     return replace(audit, usage=usage, errors=errors, signature=signature)
