@@ -29,12 +29,12 @@ def _plain(text: str) -> str:
 
 
 def _error(case_id: str | None, error: JudgepackError) -> Result:
-    """Raised, it would show as FAILED and abort `evaluate`."""
+    """An error as a result, since raising it would show as FAILED and abort `evaluate`."""
     return Result(case_id, "error", "", str(error))
 
 
 class JudgedMetric:
-    """It has no __init__, since DeepEval passes a copy the arguments of every parent's."""
+    """No __init__ here: DeepEval would pass its arguments to the subclass when it copies one."""
 
     judge: Engine
     name: str
@@ -45,9 +45,9 @@ class JudgedMetric:
     success: bool | None = None
     result: Result | None = None
     """The whole judgement, after measuring."""
-    _vetoed = False
+    _must_fail = False
     requires_trace = True
-    """Has DeepEval pass on the spans of an observed call."""
+    """Tells DeepEval to attach the spans of an observed call to the test case."""
 
     def _set_up(self, judge: Engine, name: str, threshold: float) -> None:
         self.judge = judge
@@ -64,24 +64,24 @@ class JudgedMetric:
         return _plain(self.name)
 
     @property
-    def _reader(self) -> str:
+    def _sharer_name(self) -> str:
         return self.name
 
     def _assertion(self, case: Case) -> dict[str, Any]:
-        """The options that say how to judge, beside those of the judge's rubric."""
+        """This metric's own options, in the form that `assertions.run` takes."""
         return {}
 
     def _judge_case(self, case: Case, judge: Engine, options: dict[str, Any]) -> Result:
         return assertions.run(options, case, lambda: judge)
 
-    def _read(self, result: Result) -> tuple[float | None, str, bool]:
+    def _score_of(self, result: Result) -> tuple[float | None, str, bool]:
         """The score, the reason, and whether the case fails whatever the threshold."""
-        vetoed = any(mark.failed_gate for mark in result.marks.values())
-        return result.score, result.explain(), vetoed or (result.score == 0 and not result.passed)
+        gated = any(mark.failed_gate for mark in result.marks.values())
+        return result.score, result.explain(), gated or (result.score == 0 and not result.passed)
 
     def measure(self, test_case: Any, *args: Any, **kwargs: Any) -> Any:
         pending, started = self._start(test_case)
-        return self._take(pending.result(), started)
+        return self._publish(pending.result(), started)
 
     async def a_measure(self, test_case: Any, *args: Any, **kwargs: Any) -> Any:
         token = host_loop.set(asyncio.get_running_loop())
@@ -90,11 +90,11 @@ class JudgedMetric:
         finally:
             host_loop.reset(token)
         # Shielded, so that one metric's time-out does not cancel what the others wait for.
-        return self._take(await asyncio.shield(asyncio.wrap_future(pending)), started)
+        return self._publish(await asyncio.shield(asyncio.wrap_future(pending)), started)
 
     def is_successful(self) -> bool:
         reached = self.score is not None and self.score >= (self.threshold or 0)
-        self.success = reached and self.error is None and not self._vetoed
+        self.success = reached and self.error is None and not self._must_fail
         return self.success
 
     def _start(self, test_case: Any) -> tuple[Future[Result], bool]:
@@ -116,17 +116,17 @@ class JudgedMetric:
         # The metrics of single dimensions share the judgement of the whole rubric.
         task = {} if own.get("assert") == "dimension" else own
         work_id = digest([task, judge.fingerprint, repr(case)])
-        pending, started = share(test_case, work_id, self._reader, work)
+        pending, started = share(test_case, work_id, self._sharer_name, work)
         self._kept = {"options": assertions.to_keep(options, judge.config)}
         if started:
             self._kept["case"] = kept_case(case, judge.rubric)
         return pending, started
 
-    def _take(self, result: Result, paid: bool) -> float | None:
+    def _publish(self, result: Result, started: bool) -> float | None:
         self.result = result
         self.score = self.reason = self.error = None
         if result.error is None:
-            self.score, reason, self._vetoed = self._read(result)
+            self.score, reason, self._must_fail = self._score_of(result)
             self.error = _plain(reason) if self.score is None else None
             self.reason = None if self.score is None else _plain(reason)
         else:
@@ -136,7 +136,7 @@ class JudgedMetric:
         logs = json.dumps({"judgepack": result.to_json() | self._kept}, default=str)
         self.verbose_logs: str | None = re.sub(r"\[(?=[a-z#/@])", r"\\u005b", logs)
         # Only the metric that sent a shared request reports it, so that totals are right.
-        usage = result.usage if paid else Usage()
+        usage = result.usage if started else Usage()
         self.evaluation_cost: float | None = usage.cost
         if usage.cost is None and self.judge.config.judge.price and not usage.requests:
             self.evaluation_cost = 0

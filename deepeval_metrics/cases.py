@@ -1,4 +1,4 @@
-"""DeepEval's test cases as ours."""
+"""Convert DeepEval's test cases to judgepack's."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict
@@ -40,7 +40,7 @@ def _image(name: str) -> dict[str, Any] | None:
 def contestants(arenas: Iterable[ArenaTestCase]) -> Iterator[Case]:
     for arena in arenas:
         cases = {each.name: to_case(each.test_case) for each in arena.contestants}
-        # Two arenas on one question are one item, since their verdicts go together.
+        # Two arenas on one question are one item, since their verdicts are correlated.
         item = digest(sorted({(case.input, case.reference) for case in cases.values()}), 12)
         for name, case in cases.items():
             yield case.model_copy(update={"id": f"{item}-{name}", "item": item, "system": name})

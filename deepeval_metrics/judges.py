@@ -35,7 +35,7 @@ host_loop: ContextVar[asyncio.AbstractEventLoop | None] = ContextVar("host_loop"
 
 
 def load_config(path: str | Path | None) -> Config:
-    """DeepEval has no config file to look beside, so the file that builds the metric stands in."""
+    """Look for judgepack.yaml starting from the user's file that builds the metric."""
     for frame, _ in walk_stack(inspect.currentframe()):
         package = frame.f_globals.get("__name__", "").partition(".")[0]
         if package not in ("deepeval", "deepeval_metrics"):
@@ -47,7 +47,7 @@ def load_config(path: str | Path | None) -> Config:
 def make_judge(
     owner: str, judge: ReadyJudge, config: str | Path | None, model: Model, **choice: Any
 ) -> Engine:
-    """DeepEval rebuilds a metric for each case and passes its judge on, which is kept as it is."""
+    """A given judge is reused where possible, since DeepEval copies a metric for each case."""
     if judge is not None:
         judge = engine_of(judge)
         if config or model:

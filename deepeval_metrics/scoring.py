@@ -68,14 +68,11 @@ class DimensionMetric(JudgedMetric, BaseMetric):
         if dimension not in known:
             raise InputError(f"The rubric has no '{dimension}'. {suggest(dimension, known)}")
         self.dimension = dimension
-        self._set_up(
-            judge,
-            name or dimension,
-            judge.rubric.bar(dimension) if threshold is None else threshold,
-        )
+        threshold = judge.rubric.bar(dimension) if threshold is None else threshold
+        self._set_up(judge, name or dimension, threshold)
 
     @property
-    def _reader(self) -> str:
+    def _sharer_name(self) -> str:
         return f"dimension {self.dimension}"
 
     def _assertion(self, case: Case) -> dict[str, Any]:
@@ -84,8 +81,8 @@ class DimensionMetric(JudgedMetric, BaseMetric):
     def _judge_case(self, case: Case, judge: Engine, options: dict[str, Any]) -> Result:
         return judge.score(case)
 
-    def _read(self, result: Result) -> tuple[float | None, str, bool]:
+    def _score_of(self, result: Result) -> tuple[float | None, str, bool]:
         if (mark := result.dimensions.get(self.dimension)) is None:
-            # A failed check spared the judge, and a failed gate is 0 everywhere.
+            # A gate check failed, so the judge was not asked and every dimension scores 0.
             return 0.0, result.explain(), True
         return mark.normalised, mark.reason, mark.failed_gate

@@ -32,15 +32,15 @@ class StabilityMetric(JudgedMetric, BaseMetric):
         """Without `answers`, they come from each test case's metadata["paraphrase_answers"]."""
         if judge is None and model is None:
             settings = load_config(config)
-            # Choices need no judge, and one with an empty rubric needs no endpoint.
+            # Multiple-choice answers need no judge, and an empty rubric needs no endpoint.
             judge = stability.judge_if_set(settings) or Engine(
                 replace(settings, rubric=Rubric.model_construct())
             )
         else:
             judge = make_judge("StabilityMetric", judge, config, model)
         self.answers = answers
-        self._asks = bool(judge.rubric.dimensions)
-        judge = stability.sameness_judge(judge) if self._asks else judge
+        self._has_judge = bool(judge.rubric.dimensions)
+        judge = stability.sameness_judge(judge) if self._has_judge else judge
         self._set_up(judge, name, threshold)
 
     def _assertion(self, case: Case) -> dict[str, Any]:
@@ -51,5 +51,5 @@ class StabilityMetric(JudgedMetric, BaseMetric):
     def _judge_case(self, case: Case, judge: Engine, options: dict[str, Any]) -> Result:
         others = stability.as_cases(options["answers"])
         return stability.same_answer(
-            judge if self._asks else None, case, others, self.threshold or 0
+            judge if self._has_judge else None, case, others, self.threshold or 0
         )

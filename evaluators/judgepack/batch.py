@@ -17,13 +17,13 @@ from judgepack.files.source import Source
 from judgepack.files.writing import Inputs, replacing
 from judgepack.judge.plan import unanswered
 from judgepack.judge.rater import Ask
-from judgepack.judge.replies import read_verdict
+from judgepack.judge.replies import read_reply
 from judgepack.llm.asker import validate
 from judgepack.llm.credentials import Credentials, public_body
 from judgepack.llm.dialect import Dialect, describe_settings
 from judgepack.llm.failures import find_failure, parse_json
 from judgepack.llm.gateway import Gateway
-from judgepack.llm.outbox import Outbox, Waiting
+from judgepack.llm.outbox import BatchRequest, Outbox
 from judgepack.llm.reply import Reply, token_counts
 from judgepack.llm.store import Attempt, Store
 from judgepack.llm.transport import Exchange
@@ -82,21 +82,16 @@ def prepare(asks: Iterable[Ask], gateway: Gateway, out: Path, inputs: Inputs = (
             key, (asker, question) = entry
             model = asker.model
             body = asker.request(question, outbox.fault(key))
-            body = Dialect(gateway.notes, model.address, model.name).apply(body)
+            body = Dialect(gateway.dialects, model.address, model.name).apply(body)
             body = model.scrub(public_body(body))
-            request = {
-                "custom_id": key,
-                "method": "POST",
-                "url": "/v1/chat/completions",
-                "body": body,
-            }
-            line = json.dumps(request, ensure_ascii=False) + "\n"
+            call = {"custom_id": key, "method": "POST", "url": "/v1/chat/completions"}
+            line = json.dumps(call | {"body": body}, ensure_ascii=False) + "\n"
             size, target = len(line.encode()), (model.address, model.name)
             file, text = filling.get(target) or begin(model.name)
             if file.requests == MAX_REQUESTS or file.bytes + size > MAX_BYTES:
                 file, text = begin(model.name)
             filling[target] = file, text
-            outbox.put(Waiting(key, batch, model.address, body, question.schema))
+            outbox.put(BatchRequest(key, batch, model.address, body, question.schema))
             text.write(line)
             file.requests += 1
             file.bytes += size
@@ -112,7 +107,7 @@ class Ingested:
     repeated: int = 0
     missing: int = 0
     failed: dict[str, str] = field(default_factory=dict)
-    """Each request that has no verdict after all lines, and why."""
+    """Each request that has no valid reply after all lines, and why."""
     foreign: list[str] = field(default_factory=list)
     """The places of the lines that answer nothing prepared with this store."""
 
@@ -129,17 +124,17 @@ def ingest(paths: Sequence[Path], config: Config) -> Ingested:
     for place, text in _lines(paths):
         line = parse_json(reduce(lambda masked, each: each.scrub(masked), secrets, text))
         is_result = isinstance(line, dict) and ("response" in line or "error" in line)
-        if not (waiting := outbox.get(str(line.get("custom_id"))) if is_result else None):
+        if not (request := outbox.get(str(line.get("custom_id"))) if is_result else None):
             ingested.foreign.append(place)
             continue
-        batches.add(waiting.batch)
-        if store.answer(waiting.key) and not config.refresh:
+        batches.add(request.batch)
+        if store.value(request.key) and not config.refresh:
             ingested.repeated += 1
-        elif error := _take(line, waiting, gateway, outbox):
-            ingested.failed[waiting.key] = error
+        elif error := _store_reply(line, request, gateway, outbox):
+            ingested.failed[request.key] = error
         else:
             ingested.stored += 1
-            ingested.failed.pop(waiting.key, None)
+            ingested.failed.pop(request.key, None)
     ingested.missing = len(outbox.unanswered(batches) - ingested.failed.keys())
     return ingested
 
@@ -174,36 +169,28 @@ def _as_response(line: Mapping[str, Any]) -> tuple[int, dict[str, Any]]:
     return 500, {"error": "The line holds neither a response nor an error."}
 
 
-def _take(
-    line: Mapping[str, Any], waiting: Waiting, gateway: Gateway, outbox: Outbox
+def _store_reply(
+    line: Mapping[str, Any], request: BatchRequest, gateway: Gateway, outbox: Outbox
 ) -> str | None:
-    """Store the line's verdict, or return why it has none."""
-    store, key = _store_of(gateway), waiting.key
+    """Store the line's reply, or return why it is unusable."""
+    store, key = _store_of(gateway), request.key
     status, payload = _as_response(line)
     error = None
     try:
         exchange = Exchange(status, as_text(payload))
         if failure := find_failure(exchange, payload, "choices", "the batch engine", ""):
-            Dialect(gateway.notes, waiting.endpoint, waiting.body["model"]).revise(
-                waiting.body, failure.complaint
-            )
+            dialect = Dialect(gateway.dialects, request.endpoint, request.body["model"])
+            # A batch cannot try the changed request first, so the change is kept untried.
+            dialect.propose(request.body, failure.complaint)
+            dialect.confirm()
             raise JudgeError(failure.message)
-        reply = Reply.parse(payload, describe_settings(waiting.body))
-        store.keep_answer(key, validate(reply, waiting.body, waiting.schema, read_verdict))
+        reply = Reply.parse(payload, describe_settings(request.body))
+        store.keep_value(key, validate(reply, request.body, request.schema, read_reply))
     except UnreadableReplyError as fault:
-        outbox.blame(key, str(fault))
+        outbox.set_fault(key, str(fault))
         error = f"The reply was unreadable: {fault}."
     except JudgeError as failed:
         error = shorten(str(failed), 300)
-    attempt = Attempt(
-        key,
-        waiting.endpoint,
-        waiting.body,
-        as_text(payload),
-        0,
-        status,
-        error,
-        *token_counts(payload),
-    )
-    store.keep_attempt(attempt)
+    outcome = (as_text(payload), 0, status, error, *token_counts(payload))
+    store.keep_attempt(Attempt(key, request.endpoint, request.body, *outcome))
     return error

@@ -3,6 +3,7 @@ from itertools import permutations
 import pytest
 
 from judgepack import Case, InputError, Judge
+from support.judges import choose
 from support.server import ScriptedServer, failure, marks, winner
 
 CASE, OTHER = Case(input="Q", output="A"), Case(input="Q", output="B")
@@ -61,7 +62,8 @@ def test_members_that_fail_are_named_and_count_against_the_quorum(
     ],
 )
 def test_a_comparison_takes_a_strict_majority_and_a_failure_makes_no_tie(panel, models, expected):
-    assert panel(models).choose(CASE, OTHER).winner == expected
+    panel(models)
+    assert choose(CASE, OTHER).winner == expected
 
 
 def test_the_main_key_stays_with_the_main_endpoint(server, write, monkeypatch):

@@ -3,7 +3,7 @@ import pytest
 from judgepack.core.errors import JudgeError
 from judgepack.llm.models import prompt_text
 from judgepack.llm.reply import Reply, fewest_tokens
-from judgepack.llm.truncation import with_reading_tested
+from judgepack.llm.truncation import with_truncation_tested
 from support.server import completion
 
 
@@ -24,7 +24,7 @@ def ask(words, count, **usage):
 
     body = {"messages": [{"role": "user", "content": "word " * words}]}
     text = prompt_text(body)
-    with_reading_tested(Reply.parse(post(body)), body, text, post).require_whole(text)
+    with_truncation_tested(Reply.parse(post(body)), body, text, post).require_whole(text)
     return len(requests)
 
 

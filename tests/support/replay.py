@@ -7,8 +7,8 @@ from statistics import mean
 from judgepack.calibration.cascade import choose_band, trial_of
 from judgepack.core.ensembles import CascadeSettings
 from judgepack.files.verdicts import read_verdicts
-from judgepack.judge.bands import picked
-from judgepack.judge.cascade import Attempt
+from judgepack.judge.bands import is_drawn
+from judgepack.judge.cascade import Decision
 
 ADVERSARIAL = ["neighbor", "gptinst", "gptout", "manual"]
 
@@ -23,7 +23,7 @@ def replay(folder, subsets, sample=50, splits=1000):
 
     def attempt(item, judge):
         one, other = votes[item][judge]
-        return Attempt(one and other and (one if one == other else "tie"), float(one == other))
+        return Decision(one and other and (one if one == other else "tie"), float(one == other))
 
     def credit(item, judge):
         outcome = attempt(item, judge).outcome
@@ -37,7 +37,7 @@ def replay(folder, subsets, sample=50, splits=1000):
         cut = choose_band([trials[item] for item in items[:sample]], defaults.tolerance)
         deciders = {
             item: "GPT-4"
-            if trials[item].confidence <= cut or picked([item, seed], defaults.spot_check)
+            if trials[item].confidence <= cut or is_drawn([item, seed], defaults.spot_check)
             else "ChatGPT"
             for item in items[sample:]
         }

@@ -14,7 +14,7 @@ from judgepack.core.estimate import Estimate
 from judgepack.core.result import Usage
 from judgepack.files.writing import replacing
 from judgepack.judge.bands import Band, Bands, Work
-from judgepack.judge.cascade import EVERYTHING, Attempt, Cascade, assess_comparison
+from judgepack.judge.cascade import EVERYTHING, Cascade, Decision, assess_comparison
 from judgepack.judge.engine import Engine
 from judgepack.judge.pairwise import PairwiseJudge
 from judgepack.judge.rater import Ask, Rater
@@ -71,7 +71,7 @@ def choose_band(trials: Sequence[Trial], tolerance: float) -> float:
     return EVERYTHING
 
 
-def trial_of(cheap: Attempt, strong: Attempt) -> Trial:
+def trial_of(cheap: Decision, strong: Decision) -> Trial:
     undecided = strong.outcome == "tie" and strong.confidence == 0
     return Trial(cheap.confidence, (cheap.outcome != strong.outcome) * (0.5 if undecided else 1))
 
@@ -142,19 +142,19 @@ class CascadeTrial:
     def _try(self, unit: Case | Pair) -> tuple[Trial | str, Usage]:
         trace = Trace()
         try:
-            strong = self._attempt(self.cascade.strong, unit, trace)
+            strong = self._decide(self.cascade.strong, unit, trace)
         except JudgeError as error:
             return str(error), trace.usage
         try:
-            cheap = self._attempt(self.cascade.cheap, unit, trace)
+            cheap = self._decide(self.cascade.cheap, unit, trace)
         except StopError as error:
             # A bad key says nothing about the cheap judge's fitness.
             return str(error), trace.usage
         except JudgeError:
-            cheap = Attempt(None, 0)
+            cheap = Decision(None, 0)
         return trial_of(cheap, strong), trace.usage
 
-    def _attempt(self, rater: Rater, unit: Case | Pair, trace: Trace) -> Attempt:
+    def _decide(self, rater: Rater, unit: Case | Pair, trace: Trace) -> Decision:
         if isinstance(unit, Case):
             checks = self._judge.scorer.check(unit, trace)
             return self.cascade.assess(rater.rate(unit, checks, trace, 0), checks)

@@ -132,14 +132,8 @@ def _without_baseline(case: Case, baseline: object) -> Result | None:
 
 def _error(case: Case, comparison: Comparison) -> Result:
     last = comparison.choices[-1]
-    return Result(
-        case.id,
-        "error",
-        last.signature,
-        last.reason,
-        judgement=last.judgement,
-        usage=comparison.usage,
-    )
+    error = Result(case.id, "error", last.signature, last.reason, judgement=last.judgement)
+    return replace(error, usage=comparison.usage)
 
 
 def _result(

@@ -11,7 +11,7 @@ Status = Literal["pass", "fail", "error"]
 
 @dataclass(slots=True)
 class Usage:
-    """What some work cost. Stored verdicts cost nothing, and are counted apart."""
+    """What some work cost. Stored replies cost nothing, and are counted apart."""
 
     requests: int = 0
     prompt_tokens: int = 0
@@ -92,11 +92,11 @@ class Result:
     status: Status
     signature: str
     reason: str
-    """The verdict in one line, or the error."""
+    """Why it passed or failed in one line, or the error."""
     score: float | None = None
     """From 0 to 1. It is 0 where a gate failed."""
     mean: float | None = None
-    """The weighted mean, whatever the gates say. None where a failed check spared the rest."""
+    """The weighted mean, whatever the gates say. None where a failed check skipped the rest."""
     dimensions: Mapping[str, Mark] = field(default_factory=dict)
     checks: Mapping[str, Mark] = field(default_factory=dict)
     judgement: str | None = None
@@ -118,7 +118,7 @@ class Result:
         return {**self.dimensions, **self.checks}
 
     def explain(self) -> str:
-        """The verdict and every reason behind it, as both hosts show it."""
+        """The outcome and every reason behind it, as both hosts show it."""
         lines = [f"{name} {mark.score:.3g}: {mark.explain()}" for name, mark in self.marks.items()]
         trail = [f"(judgepack show {self.judgement})"] if self.judgement else []
         return "\n".join([self.reason, *lines, *trail])

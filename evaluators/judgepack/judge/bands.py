@@ -21,8 +21,8 @@ class Band(Settings):
     cases: int
 
     @property
-    def subject(self) -> tuple[str, ...]:
-        return subject(self.work, self.cheap, self.strong)
+    def band_key(self) -> tuple[str, ...]:
+        return band_key(self.work, self.cheap, self.strong)
 
 
 class Bands(Settings):
@@ -37,17 +37,17 @@ class Bands(Settings):
         return document.validate(cls, document.data)
 
     def find(self, wanted: tuple[str, ...]) -> Band | None:
-        return next((band for band in self.bands if band.subject == wanted), None)
+        return next((band for band in self.bands if band.band_key == wanted), None)
 
     def including(self, new: Band) -> "Bands":
-        return Bands(bands=(*(band for band in self.bands if band.subject != new.subject), new))
+        return Bands(bands=(*(band for band in self.bands if band.band_key != new.band_key), new))
 
 
-def subject(work: Work, cheap: str, strong: str) -> tuple[str, ...]:
-    """What a calibration holds for. A new version of judgepack alone does not void it."""
+def band_key(work: Work, cheap: str, strong: str) -> tuple[str, ...]:
+    """What a band was calibrated for. It leaves out judgepack's version, so upgrades keep it."""
     return (work, *(signature.rpartition("|")[0] for signature in (cheap, strong)))
 
 
-def picked(content: object, share: float) -> bool:
-    """A draw that depends on the content alone, and so not on the order of a run."""
+def is_drawn(content: object, share: float) -> bool:
+    """Draw a share of all cases by a hash of their content, so that their order is irrelevant."""
     return int(digest(content, 8), 16) < share * 16**8

@@ -49,7 +49,7 @@ class Engine:
 
     @cached_property
     def fingerprint(self) -> str:
-        """Changes whenever a verdict could."""
+        """A hash of every setting that can change a result."""
         config = self.config
         blocks = [config.judge, config.pairwise, config.panel, config.cascade, config.redact]
         settings = [block and block.model_dump() for block in blocks]
@@ -72,7 +72,7 @@ class Engine:
         return Engine(config, self._model)
 
     def drift(self, usage: Usage) -> str | None:
-        """Why the cascade has lost its trust, if a run's spot checks show that it has."""
+        """A warning, if a run's spot checks overruled the cascade's cheap judge too often."""
         from judgepack.stats.intervals import proportion
 
         cascade = self.config.cascade
@@ -109,12 +109,12 @@ class Engine:
 
     @property
     def wordings(self) -> list[str]:
-        """Every way to put a comparison: the configured ones, then the other built-in ones."""
+        """Every wording of a comparison: the configured ones, then the other built-in ones."""
         configured = self.config.pairwise.wordings
         return list(dict.fromkeys([*configured, *built_in_wordings(self.rubric)]))
 
     def map(self, work: Callable[[Item], Outcome], items: Iterable[Item]) -> Iterator[Outcome]:
-        """Concurrently and in order. After a bad key or a spent quota, nothing more is sent."""
+        """Like `map`, but concurrent. After a bad key or a spent quota, nothing more is sent."""
         from judgepack.core.threads import map_in_order
 
         with self.gateway.batch():

@@ -1,6 +1,6 @@
-"""Read the JSON objects in a model's text, forgiving only slips that cannot change a value.
+"""Read the JSON objects in a model's text, tolerating only mistakes that change no value.
 
-Quotes, commas, comments and escapes are forgiven. A missing bracket or an open string never is:
+Odd quotes, commas, comments and escapes are accepted. A missing bracket or quote is not:
 completing one is how general repairers turn a cut-off reply into a wrong score.
 """
 
@@ -79,7 +79,7 @@ class _Reader:
             self._take(",，")
         return elements
 
-    def _value(self, depth: int, sequel: re.Pattern[str]) -> Any:
+    def _value(self, depth: int, followed_by: re.Pattern[str]) -> Any:
         if depth > _MAX_DEPTH:
             raise BrokenJsonError(self.at)
         self._expect(_gap)
@@ -89,13 +89,13 @@ class _Reader:
         if first in ("[", "［"):
             return self._array(depth)
         if first in _CLOSERS:
-            return self._string(_CLOSERS[first], sequel)
+            return self._string(_CLOSERS[first], followed_by)
         return self._expect(_bare)[0].strip()
 
-    def _string(self, closers: re.Pattern[str], sequel: re.Pattern[str]) -> str:
+    def _string(self, closers: re.Pattern[str], followed_by: re.Pattern[str]) -> str:
         start = self.at + 1
         for mark in closers.finditer(self.text, start):
-            if len(mark[0]) == 1 and sequel.match(self.text, mark.end()):
+            if len(mark[0]) == 1 and followed_by.match(self.text, mark.end()):
                 self.at = mark.end()
                 return _unescape(self.text[start : mark.start()])
         raise BrokenJsonError(len(self.text))

@@ -1,4 +1,4 @@
-"""Which of two answers is better, asked in a way that their order cannot decide."""
+"""Ask which of two answers is better, in both orders so that position bias cancels out."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -24,19 +24,12 @@ class PairwiseJudge:
         trace = Trace()
         try:
             settled = self._settle(first, second)
-            winner, reason, sent, probability = settled or self._rater.prefer(
-                first, second, wording, trace, repeat
-            )
-            choice = Choice(
-                winner,
-                reason,
-                wording,
-                asked=not settled,
-                probability=probability,
-                signature=self._sign(sent),
-            )
+            preferred = settled or self._rater.prefer(first, second, wording, trace, repeat)
+            winner, reason, sent, probability = preferred
+            choice = Choice(winner, reason, wording, asked=not settled, probability=probability)
         except JudgeError as error:
-            choice = Choice(None, str(error), wording, signature=self._sign(""))
+            choice, sent = Choice(None, str(error), wording), ""
+        choice = replace(choice, signature=self._sign(sent))
         judgement = self._gateway.keep_judgement(None, choice.to_json(), trace)
         return replace(choice, judgement=judgement, usage=trace.usage)
 
@@ -65,7 +58,7 @@ class PairwiseJudge:
         yield from self._rater.preference_asks(first, second, wording, repeat)
 
     def _settle(self, first: Case, second: Case) -> Preference | None:
-        """The verdict, where it needs no judge."""
+        """The winner where no judge is needed: the answers are identical, or one is empty."""
         if first.output is None or second.output is None:
             raise JudgeError("One of the two cases has no 'output' to compare.")
         # A baseline is often only an answer, and the other case then says what was asked.
@@ -84,13 +77,13 @@ class PairwiseJudge:
 
 
 def merge_orders(choices: Sequence[Choice]) -> Comparison:
-    """Choices come two to a wording. A win must hold in both orders, and under most wordings."""
+    """Takes two choices for each wording. A win must hold in both orders, in most wordings."""
     by_wording: list[Side] = [
         (one.side or "tie") if one.side == other.side else "tie"
         for one, other in zip(choices[::2], choices[1::2], strict=True)
     ]
     winner = strict_majority(by_wording) or "tie"
-    # A tie for want of a majority has no probability: no judge gave it.
+    # A tie caused by a split vote has probability 0, and is never confident.
     if all(choice.side == winner and choice.probability > 0 for choice in choices):
         return Comparison(winner, choices[0].reason, True, tuple(choices))
     sides = ", ".join(str(choice.side) for choice in choices)

@@ -1,4 +1,4 @@
-"""Several judges that act as one."""
+"""Let several models vote on each case."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
@@ -17,6 +17,8 @@ Vote = TypeVar("Vote")
 
 
 class Panel:
+    """A rater that asks all its members at once and combines their votes. It needs a quorum."""
+
     def __init__(self, members: Sequence[Rater], settings: PanelSettings) -> None:
         self._members = sorted(members, key=lambda member: (member.name, member.method))
         self._vote = settings.vote
@@ -38,7 +40,7 @@ class Panel:
             lambda m, own: m.prefer(first, second, wording, own, repeat), trace
         )
         if absent and not strict_majority([vote.winner for vote in votes], len(self._members)):
-            # A tie here would be made by the failure, not by the judges.
+            # The missing votes could have decided it, so this is an error and not a tie.
             raise JudgeError(f"No verdict has a majority of the panel. {absent}")
         preference = majority_preference(votes)
         return preference._replace(reason=f"{preference.reason} {absent}".strip())

@@ -33,7 +33,7 @@ def _estimate_tokens(text: str) -> int:
 
 
 def unanswered(asks: Iterable[Ask], gateway: Gateway) -> Iterator[tuple[str, Ask] | None]:
-    """Each ask with its key, or None where the store or an earlier twin answers it."""
+    """Each ask with its key, or None where it is already stored or repeats an earlier one."""
     seen = set()
     for asker, question in asks:
         key = asker.key(question)

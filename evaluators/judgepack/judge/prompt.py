@@ -18,7 +18,7 @@ from judgepack.llm.reply import Reply
 Section = tuple[str, str]
 Shown = dict[str, tuple[str, ...]]
 
-# Local servers read these as the end of a turn, wherever they stand.
+# Local servers read these special tokens as the end of a turn, even inside a message.
 _chat_token = re.compile(
     r"<(?=[|｜]\S{1,40}?[|｜]>|(?:start|end)_of_turn>|/s>)|\[(?=/?INST\])",
 )
@@ -30,7 +30,7 @@ def _texts(language: str) -> dict[str, Any]:
 
 
 def prompt_version(rubric: Rubric) -> str:
-    """A hash of the prompt's texts, so that no edit can go without a new version."""
+    """A hash of the prompt's texts, so that every edit gives a new version."""
     own = rubric.prompt.model_dump(exclude_defaults=True)
     return digest([_texts(rubric.prompt_language), own], 8)
 
@@ -55,20 +55,20 @@ def _strict_object(properties: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def fence(sections: Sequence[Section]) -> tuple[str, str]:
-    """The sections in tags that none of them holds, and the suffix that made that so."""
+    """Wrap each section in tags. If a text imitates one, all get a suffix, which is returned."""
     tags = "|".join(sorted({re.escape(tag) for tag, _ in sections} | {*SHOWN} - {"output"}))
     forged = re.compile(rf"<\s{{0,9}}/?\s{{0,9}}(?:{tags})", re.IGNORECASE)
-    # A text cannot hold its own hash.
+    # The suffix cannot be forged, since a text cannot contain its own hash.
     suffix = f"_{digest(sections, 8)}" if any(forged.search(text) for _, text in sections) else ""
     fenced = "\n".join(f"<{tag}{suffix}>\n{text}\n</{tag}{suffix}>" for tag, text in sections)
     return _chat_token.sub("\\g<0>\u200b", fenced), suffix
 
 
 def _read(reply: Reply, schema: Mapping[str, Any], material: str) -> Any:
-    # A stored verdict needs no parser.
-    from judgepack.judge.replies import read_verdict
+    # Imported late, since a stored reply needs no parser.
+    from judgepack.judge.replies import read_reply
 
-    return read_verdict(reply, schema, material)
+    return read_reply(reply, schema, material)
 
 
 class _Prompt:
@@ -101,12 +101,12 @@ class _Prompt:
 
 def _quoted_in(seen: str, passage: str) -> bool:
     text = squeezed(passage)
-    # A word or two can stand in a prompt by chance.
+    # A word or two can occur in a prompt by chance.
     return len(text.encode()) >= 8 and text in seen
 
 
-def _sections(shown: Shown, tail: str = "") -> list[Section]:
-    return [(name + tail, text) for name, texts in shown.items() for text in texts]
+def _sections(shown: Shown, side: str = "") -> list[Section]:
+    return [(name + side, text) for name, texts in shown.items() for text in texts]
 
 
 class RubricPrompt(_Prompt):
@@ -197,13 +197,9 @@ class PairwisePrompt(_Prompt):
         super().__init__(rubric)
         texts = self._texts["pairwise"]
         criteria = "\n".join(
-            f"{name}: {dimension.description}"
-            + (
-                _fill(texts["weight"], weight=f"{dimension.weight:g}")
-                if dimension.weight != 1
-                else ""
-            )
-            for name, dimension in rubric.dimensions.items()
+            f"{name}: {each.description}"
+            + (_fill(texts["weight"], weight=f"{each.weight:g}") if each.weight != 1 else "")
+            for name, each in rubric.dimensions.items()
         )
         gates = [name for name, dimension in rubric.dimensions.items() if dimension.min is not None]
         if len(gates) == len(rubric.dimensions):
@@ -226,9 +222,9 @@ class PairwisePrompt(_Prompt):
             else:
                 sections += _sections({name: ours or theirs})
         answers = []
-        for tail, shown in [("_a", a), ("_b", b)]:
-            answers += _sections({"steps": shown.get("steps", ())}, tail)
-            answers.append((f"answer{tail}", "".join(shown.get("output", ()))))
+        for side, shown in [("_a", a), ("_b", b)]:
+            answers += _sections({"steps": shown.get("steps", ())}, side)
+            answers.append((f"answer{side}", "".join(shown.get("output", ()))))
         fenced, suffix = fence(sections + answers)
         closing = _fill(
             self._texts["pairwise"]["closing"],

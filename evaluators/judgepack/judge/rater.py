@@ -1,4 +1,4 @@
-"""One model, asked about one rubric."""
+"""Get a rubric's scores, or the better of two answers, from a model."""
 
 from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from judgepack.redaction import Redactor
 
 Ask = tuple[Asker, Question]
+"""A question and the model it is for, not yet sent. Dry runs and batch files list these."""
 
 _POSITIONS: dict[str, Winner] = {"A": "first", "B": "second", "TIE": "tie"}
 
@@ -26,11 +27,11 @@ _POSITIONS: dict[str, Winner] = {"A": "first", "B": "second", "TIE": "tie"}
 class Rating(NamedTuple):
     opinions: dict[str, Opinion]
     sent: str
-    """The decoding settings that reached the model, with the origin of its reply."""
+    """The decoding settings that were sent, and which endpoint and model replied."""
     decided_by: str
     note: str = ""
     probability: float = 1
-    """That of the least likely score's tokens, where the endpoint gave it."""
+    """The lowest token probability among the scores, if the endpoint gave logprobs."""
 
 
 class Preference(NamedTuple):
@@ -41,7 +42,11 @@ class Preference(NamedTuple):
 
 
 class Rater(Protocol):
-    """A model, or several that act as one. `repeat` asks for an independent second opinion."""
+    """Whatever gives scores and preferences: one model, a panel or a cascade.
+
+    `rate` and `prefer` send requests, and the `_asks` methods only list them. Each value of
+    `repeat` is asked and stored separately.
+    """
 
     name: str
     method: str
@@ -93,7 +98,7 @@ class ModelRater:
         self._rubric = rubric
         self._redactor = redactor
         self.name = asker.model.name
-        self._at = digest(asker.model.address, 8)
+        self._address_hash = digest(asker.model.address, 8)
         settings = asker.settings
         methods = {
             "per-dimension": settings.per_dimension,
@@ -133,7 +138,7 @@ class ModelRater:
     ) -> Iterator[Ask]:
         prompt = self._pairwise
         if self._redactor:
-            # Together, or two different phone numbers would get the same placeholder.
+            # Redacted together, or two different phone numbers would get the same placeholder.
             rubric, [first, second] = self._redactor.request(self._rubric, first, second)
             prompt = PairwisePrompt(rubric)
         for sample in self._samples(repeat):
@@ -143,12 +148,12 @@ class ModelRater:
         ballots: dict[int, dict[str, Opinion]] = {}
         sent, probability = set(), 1.0
         for asker, question in self.rating_asks(case, repeat):
-            answer = asker.ask(question, trace)
-            sent.add(with_origin(answer.settings, at=self._at))
-            probability = min(probability, answer.value.get("probability", 1))
+            stored = asker.ask(question, trace)
+            sent.add(with_origin(stored.settings, at=self._address_hash))
+            probability = min(probability, stored.value.get("probability", 1))
             ballots.setdefault(question.sample, {}).update(
                 (name, Opinion(mark["score"], mark["reason"]))
-                for name, mark in answer.value["scores"].items()
+                for name, mark in stored.value["scores"].items()
             )
         opinions = combine(list(ballots.values()), self._asker.settings.vote)
         return Rating(opinions, join_settings(sent), self.name, probability=probability)
@@ -156,11 +161,10 @@ class ModelRater:
     def prefer(
         self, first: Case, second: Case, wording: str, trace: Trace, repeat: int
     ) -> Preference:
-        asks = self.preference_asks(first, second, wording, repeat)
         votes = []
-        for asker, question in asks:
-            verdict, settings, _ = asker.ask(question, trace)
-            sent = with_origin(settings, at=self._at)
-            winner, probability = _POSITIONS[verdict["winner"]], verdict.get("probability", 1)
-            votes.append(Preference(winner, verdict["reason"], sent, probability))
+        for asker, question in self.preference_asks(first, second, wording, repeat):
+            value, settings, _ = asker.ask(question, trace)
+            sent = with_origin(settings, at=self._address_hash)
+            winner, probability = _POSITIONS[value["winner"]], value.get("probability", 1)
+            votes.append(Preference(winner, value["reason"], sent, probability))
         return majority_preference(votes)

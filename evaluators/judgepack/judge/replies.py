@@ -1,4 +1,4 @@
-"""Take the verdict out of a judge's reply, or refuse to guess."""
+"""Take the scores or the winner out of a judge's reply, or refuse to guess."""
 
 import re
 import unicodedata
@@ -17,11 +17,11 @@ _MAX_WRAPPERS = 4
 
 _THOUGHT = "(?:think|thinking|thought|reasoning)"
 _thought_end = re.compile(rf"[<\[]/{_THOUGHT}[>\]]", re.IGNORECASE)
-_landmark = re.compile(
+_thought_or_object = re.compile(
     rf"(?P<open><{_THOUGHT}>|\[THINK\])|(?P<close>{_thought_end.pattern})|{OBJECT_START}",
     re.IGNORECASE,
 )
-_packaging = re.compile(r"""[\s"'\\]+""")
+_ignorable = re.compile(r"""[\s"'\\]+""")
 _number = re.compile(r"([+-]?[0-9]{1,9})(?:\.0{1,9})?(?: ?/ ?([0-9]{1,9}))? ?分?")
 _score_value = re.compile(r'"score"\s*+:\s*+"?(-?[0-9]+)')
 _winner_value = re.compile(r'"winner"\s*+:\s*+"(\w+)')
@@ -33,22 +33,22 @@ _YES_NO = {"yes": 1, "true": 1, "是": 1, "no": 0, "false": 0, "否": 0}
 _WINNERS = {"a": "A", "b": "B", "tie": "TIE", "平局": "TIE"}
 
 
-def read_verdict(reply: Reply, schema: Mapping[str, Any], judged: str) -> dict[str, Any]:
+def read_reply(reply: Reply, schema: Mapping[str, Any], judged: str) -> dict[str, Any]:
     """What the schema asked for, in the form that the store keeps."""
     fields = schema["properties"]
     first = next(iter(fields.values()))
-    verdict: dict[str, Any]
+    parsed: dict[str, Any]
     if first["type"] == "object":
         score = first["properties"]["score"]
         levels = score.get("enum") or [score["minimum"], score["maximum"]]
-        verdict = {
+        parsed = {
             "scores": read_scores(reply.text, list(fields), Scale(levels[0], levels[-1]), judged)
         }
         probabilities = reply.probabilities(_score_value)[-len(fields) :]
     else:
-        verdict = read_winner(reply.text, judged)
+        parsed = read_winner(reply.text, judged)
         probabilities = reply.probabilities(_winner_value)[-1:]
-    return verdict | {"probability": min(probabilities)} if probabilities else verdict
+    return parsed | {"probability": min(probabilities)} if probabilities else parsed
 
 
 def read_scores(
@@ -57,22 +57,22 @@ def read_scores(
     """Each dimension's score and reason. `judged` is the text that the judge may be quoting."""
     wanted = {fold(name): name for name in names}
     objects = _own_objects(reply, judged, [*names, *_SCORE])
-    verdicts = [verdict for each in objects for verdict in _unwrap(each, tuple(wanted))]
-    if not verdicts and len(names) == 1 and len(objects) == 1:
-        verdicts = [Members([(names[0], objects[0])])]
+    candidates = [candidate for each in objects for candidate in _unwrap(each, tuple(wanted))]
+    if not candidates and len(names) == 1 and len(objects) == 1:
+        candidates = [Members([(names[0], objects[0])])]
 
     marks: dict[str, dict[str, Any]] = {}
     complete = False
-    for verdict in verdicts:
-        given = [(wanted[fold(key)], entry) for key, entry in verdict if fold(key) in wanted]
+    for candidate in candidates:
+        given = [(wanted[fold(key)], entry) for key, entry in candidate if fold(key) in wanted]
         claims = [
             (name, score, reason)
             for name, entry in given
             for reason in [_step(entry) + _reason(entry)]
             for score in _scores(entry)
         ]
-        if len(verdicts) > 1 and not any(_looks_like_score(score) for _, score, _ in claims):
-            continue  # The schema or the template, echoed beside the verdict.
+        if len(candidates) > 1 and not any(_looks_like_score(score) for _, score, _ in claims):
+            continue  # The schema or the template, echoed beside the scores.
         complete |= {name for name, _, _ in claims} == set(names)
         for name, score, reason in claims:
             mark = {"score": _level(score, name, scale), "reason": reason}
@@ -88,14 +88,14 @@ def read_scores(
 
 def read_winner(reply: str, judged: str = "") -> dict[str, str]:
     """A, B or TIE, from the field meant for it and from nowhere else."""
-    verdicts = [v for each in _own_objects(reply, judged, _WINNER) for v in _unwrap(each, _WINNER)]
+    objects = _own_objects(reply, judged, _WINNER)
     reasons: dict[str, str] = {}
-    for verdict in verdicts:
-        for value in _values(verdict, _WINNER):
+    for candidate in (inner for each in objects for inner in _unwrap(each, _WINNER)):
+        for value in _values(candidate, _WINNER):
             word = fold(str(value)).removeprefix("answer").removeprefix("回答")
             if word not in _WINNERS:
                 raise UnreadableReplyError(f"its winner, {_quote(value)}, is not A, B or TIE")
-            reasons.setdefault(_WINNERS[word], _reason(verdict))
+            reasons.setdefault(_WINNERS[word], _reason(candidate))
     if len(reasons) != 1:
         raise UnreadableReplyError(f"it named {'more than one' if reasons else 'no'} 'winner'")
     [(winner, reason)] = reasons.items()
@@ -106,14 +106,14 @@ def _own_objects(reply: str, judged: str, keys: Sequence[str]) -> list[Members]:
     """The objects that the judge gave as its answer: no drafts, and nothing it only quoted."""
     if len(reply) > MAX_CHARACTERS:
         raise UnreadableReplyError(f"it was over {MAX_CHARACTERS:,} characters long")
-    source = _packaging.sub("", judged) if "{" in judged or "｛" in judged else ""
+    source = _ignorable.sub("", judged) if "{" in judged or "｛" in judged else ""
     pieces = _pieces(reply)
-    own = [piece for piece in pieces if not source or _packaging.sub("", piece[0]) not in source]
+    own = [piece for piece in pieces if not source or _ignorable.sub("", piece[0]) not in source]
     if not own:
         raise UnreadableReplyError(
             "it only quoted the text being judged" if pieces else "it held no JSON object"
         )
-    # A piece of a verdict outside any whole object: one was cut off, or ended too early.
+    # A wanted key outside any whole object means that one was cut off, or closed too early.
     fragment = re.compile(rf"""(?:{"|".join(map(re.escape, keys))})["'”]\s*+[:：]""", re.IGNORECASE)
     if any(members is None and fragment.search(text) for text, members in own):
         raise UnreadableReplyError("its JSON was incomplete or malformed")
@@ -127,7 +127,7 @@ def _pieces(reply: str) -> list[tuple[str, Members | None]]:
     pieces: list[tuple[str, Members | None]] = []
     at = 0
     for _ in range(_MAX_OBJECTS):
-        if not (found := _landmark.search(reply, at)):
+        if not (found := _thought_or_object.search(reply, at)):
             return [*pieces, (reply[at:], None)] if pieces else []
         if found["open"] or found["close"]:
             if not (end := _thought_end.search(reply, found.start())):

@@ -42,7 +42,9 @@ class RubricJudge:
     def asks(self, case: Case, repeat: int = 0) -> Iterator[Ask]:
         """What scoring would ask the judge. Costly checks are not run, and are taken to pass."""
         try:
-            if self._is_empty(case) or _spared(self._run_checks(case, Trace(), costly=False)):
+            if self._is_empty(case) or _failed_a_gate(
+                self._run_checks(case, Trace(), costly=False)
+            ):
                 return
         except JudgeError:
             return
@@ -51,7 +53,11 @@ class RubricJudge:
 
     def check(self, case: Case, trace: Trace) -> dict[str, Mark]:
         checks = self._run_checks(case, trace, costly=False)
-        return checks if _spared(checks) else checks | self._run_checks(case, trace, costly=True)
+        return (
+            checks
+            if _failed_a_gate(checks)
+            else checks | self._run_checks(case, trace, costly=True)
+        )
 
     def _is_empty(self, case: Case) -> bool:
         """Raises first, if the case lacks something that the rubric needs."""
@@ -65,7 +71,7 @@ class RubricJudge:
             return self._empty_answer()
         checks = self.check(case, trace)
         dimensions, sent, decided_by, note = {}, "", None, ""
-        if self._rater and not _spared(checks):
+        if self._rater and not _failed_a_gate(checks):
             opinions, sent, decided_by, note, _ = self._rater.rate(case, checks, trace, repeat)
             dimensions = mark_dimensions(self._rubric, opinions)
         status, score, mean, reason = decide(self._rubric, dimensions | checks)
@@ -99,5 +105,5 @@ class RubricJudge:
         return Result(None, "fail", self.sign(""), _EMPTY, 0.0, 0.0, dimensions, checks)
 
 
-def _spared(checks: dict[str, Mark]) -> bool:
+def _failed_a_gate(checks: dict[str, Mark]) -> bool:
     return any(mark.failed_gate for mark in checks.values())

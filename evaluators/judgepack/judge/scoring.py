@@ -33,7 +33,7 @@ def mark_check(rubric: Rubric, name: str, score: float, reason: str) -> Mark:
 
 def margin(rubric: Rubric, marks: Mapping[str, Mark]) -> float:
     """How far, from 0 to 1, the judge's scores would have to move to change the outcome."""
-    # A gate's line runs half a step below its minimum.
+    # Scores are whole numbers, so a gate flips half a point below its minimum.
     lines = {n: d.min - 0.5 for n, d in rubric.dimensions.items() if d.min is not None}
     room = [marks[name].normalised - rubric.scale.normalise(line) for name, line in lines.items()]
     if any(part.weight for part in rubric.parts.values()):

@@ -1,4 +1,4 @@
-"""Find the first step that the judge blames."""
+"""Find the first of an agent's steps that the judge found fault with."""
 
 import re
 from collections.abc import Mapping

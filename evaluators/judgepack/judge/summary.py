@@ -19,7 +19,7 @@ _WORST_KEPT = 20
 
 @dataclass
 class Spread:
-    """How one dimension or check came out."""
+    """The distribution of one dimension's or check's scores over a run."""
 
     low: float
     high: float

@@ -47,7 +47,7 @@ class Traffic:
 
 
 def _reads_metadata(rubric: Rubric) -> bool:
-    """Duplicates share their texts. They need not share a latency, or any other metadata."""
+    """If so, duplicates can score differently: they share their texts but not their metadata."""
     needs = (field_of(name) for part in rubric.parts.values() for name in part.needs)
     return any(name not in SHOWN for name in needs) or any(
         check.costly or isinstance(check, Latency | Cost) for check in rubric.checks.values()

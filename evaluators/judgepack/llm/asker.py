@@ -1,4 +1,4 @@
-"""Put a question to a judge and get a validated answer, or an error."""
+"""Put a question to a judge and get a validated reply, or an error."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -18,7 +18,7 @@ from judgepack.llm.store import StoredValue
 MAX_PROMPT_CHARACTERS = 4_000_000
 
 Reader = Callable[[Reply, Mapping[str, Any], str], Any]
-"""From a reply, its schema and the material to a JSON value. Raises UnreadableReplyError."""
+"""Parses a reply, given its schema and the judged text. Raises UnreadableReplyError."""
 
 
 @dataclass(frozen=True)
@@ -29,13 +29,18 @@ class Question:
     schema: dict[str, Any]
     read: Reader
     ask_again: Callable[[str], str]
-    """Gives the sentence that names a fault to the judge."""
+    """Gives the sentence that tells the judge what was wrong with its last reply."""
     sample: int = 0
     images: Mapping[str, str] = field(default_factory=dict)
-    """Those that the material marks, by name."""
+    """The images that the material refers to, by name."""
 
 
 class Asker:
+    """Turns a question into a request for one model, and validates the reply.
+
+    An unreadable reply is asked for once more. Only a valid one is stored.
+    """
+
     def __init__(self, model: ChatModel, settings: JudgeSettings, gateway: Gateway) -> None:
         self.model = model
         self.settings = settings
@@ -51,15 +56,14 @@ class Asker:
             "schema": {"type": "json_schema", "json_schema": schema},
             "json": {"type": "json_object"},
         }
+        temperature = settings.sample_temperature if settings.samples > 1 else settings.temperature
         body = {
             "model": self.model.name,
             "messages": [
                 {"role": "system", "content": question.instructions},
                 {"role": "user", "content": material},
             ],
-            "temperature": settings.sample_temperature
-            if settings.samples > 1
-            else settings.temperature,
+            "temperature": temperature,
             "max_tokens": settings.max_tokens,
             "response_format": formats.get(settings.reply_format),
             **settings.body,
@@ -67,7 +71,7 @@ class Asker:
         return {name: value for name, value in body.items() if value is not None}
 
     def key(self, question: Question) -> str:
-        """Made from the request as intended, so it is the same whatever the dialect."""
+        """The store's key. It hashes the request before a dialect rewrites it, so it is stable."""
         return digest([self.model.address, self.request(question), question.sample], 40)
 
     def ask(self, question: Question, trace: Trace) -> StoredValue:
@@ -86,7 +90,7 @@ class Asker:
                 return validate(reply, body, question.schema, question.read)
             except JudgeError as error:
                 if self._gateway.store:
-                    self._gateway.store.blame_last_attempt(key, str(error))
+                    self._gateway.store.set_last_error(key, str(error))
                 if not isinstance(error, UnreadableReplyError):
                     raise
                 trace.usage.unreadable += 1

@@ -1,4 +1,4 @@
-"""What the processes of a run agree on through the store: who asks, how fast and how often."""
+"""Share locks on requests, the rate limit and the budget between processes, through the store."""
 
 import os
 import threading
@@ -10,7 +10,7 @@ from judgepack.core.endpoint import Connection
 from judgepack.core.errors import StopError, StoreError
 from judgepack.llm.database import Database
 
-# A claim is renewed while its request runs, so a killed process blocks nobody for longer.
+# A claim is renewed while its request runs, so that of a killed process soon expires.
 LEASE_SECONDS = 8.0
 
 
@@ -75,7 +75,7 @@ class Claims:
                 )
 
 
-class Meter:
+class Limiter:
     """Holds a service's request budget and rate limit across processes."""
 
     def __init__(self, database: Database, run: Callable[[], str]) -> None:

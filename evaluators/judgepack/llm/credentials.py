@@ -1,4 +1,4 @@
-"""Which key goes where, and keeping it out of everything else."""
+"""Send each API key to its own service, and mask it in everything that is stored or shown."""
 
 import base64
 import json
@@ -28,17 +28,17 @@ _SHORTEST_SECRET = 8
 def public_address(url: str) -> str:
     """The URL without the credentials that it may carry."""
     parts = urlsplit(url)
-    # What only looks like a key may be a deployment's id, so two of them must stay apart.
+    # A random-looking value may be a deployment's id, so it is hashed rather than dropped.
     query = [
-        (name, _told_apart(value) if looks_random(value) else value)
+        (name, _stand_in(value) if looks_random(value) else value)
         for name, value in parse_qsl(parts.query)
         if not _SECRET_NAME.search(name)
     ]
-    host, path = parts.netloc.rpartition("@")[2], hide_keys(parts.path, _told_apart)
+    host, path = parts.netloc.rpartition("@")[2], hide_keys(parts.path, _stand_in)
     return parts._replace(netloc=host, path=path, query=urlencode(query), fragment="").geturl()
 
 
-def _told_apart(key: str) -> str:
+def _stand_in(key: str) -> str:
     return f"hidden-{digest(key, 6)}"
 
 

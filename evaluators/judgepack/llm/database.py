@@ -13,10 +13,10 @@ from judgepack.core.errors import StoreError
 
 FORMAT = 1
 _APPLICATION_ID = int.from_bytes(b"JPAK")
-_PATIENCE = 60
+_LOCK_WAIT_SECONDS = 60
 
 _TABLES = [
-    # The cache. A key is the hash of an endpoint, a whole request and a sample index.
+    # The cache of valid replies. A key is a hash of the endpoint, request and sample index.
     """verdicts (key TEXT PRIMARY KEY, created REAL NOT NULL, value TEXT NOT NULL,
         settings TEXT NOT NULL, tokens INTEGER NOT NULL)""",
     # The audit trail. What requests have in common, the rubric and images, is kept once.
@@ -89,7 +89,7 @@ class Database:
             _create_private(self.path)
         connection = sqlite3.connect(
             self.path or ":memory:",
-            timeout=_PATIENCE,
+            timeout=_LOCK_WAIT_SECONDS,
             isolation_level=None,
             check_same_thread=False,
         )
@@ -128,7 +128,7 @@ def _create_private(path: Path) -> None:
 
 def _switch_to_wal(connection: sqlite3.Connection) -> None:
     # SQLite does not wait for a lock here, as it does everywhere else.
-    give_up = time.monotonic() + _PATIENCE
+    give_up = time.monotonic() + _LOCK_WAIT_SECONDS
     while True:
         try:
             connection.execute("PRAGMA journal_mode = WAL")

@@ -1,4 +1,4 @@
-"""Adapt a request to what an endpoint takes, from its own complaints."""
+"""Learn from an endpoint's errors which parameters it accepts. The store remembers them."""
 
 import re
 import time
@@ -42,7 +42,7 @@ _FORMAT = (
     r"response.?format|schema|json.?(object|mode)|structured.output|grammar|handle the requested"
 )
 
-# Each change: the words that call for it, and what it does. The first that applies is made.
+# Each change has a pattern to find in the endpoint's error, and a rewrite. The first match wins.
 _CHANGES: dict[str, tuple[str, Callable[[Body], Body]]] = {
     "max_completion_tokens": ("max_completion_tokens", _newer_limit),
     "no limit": ("max_(completion_)?tokens", _without("max_tokens", "max_completion_tokens")),
@@ -62,25 +62,26 @@ _REFUSAL = (
     r"support|unknown|unrecogni[sz]ed|unavailable|deprecated|instead|\bonly\b|must be|grammar"
     r"|not (allowed|permitted|enabled|available)|invalid (value|param|schema)|no endpoints"
 )
-_FORM = {"format", "max_tokens", "max_completion_tokens", "logprobs", "top_logprobs", "system"}
-_DROPPED = {"temperature", "seed"}
+# A dialect may change the first kind of setting freely, but may only drop the second.
+_FREE = {"format", "max_tokens", "max_completion_tokens", "logprobs", "top_logprobs", "system"}
+_DROPPABLE = {"temperature", "seed"}
 
 
 def is_refusal(complaint: str) -> bool:
-    """Whether the endpoint takes no such parameter, and not that one reply went wrong."""
+    """Whether the error says that a parameter is unsupported, and not that one request failed."""
     return bool(re.search(_REFUSAL, complaint, re.IGNORECASE))
 
 
 class Dialect:
-    """The changes that one model at one endpoint has called for, shared across processes."""
+    """Rewrites requests to leave out what one model at one endpoint has refused before."""
 
-    def __init__(self, notes: Database, address: str, model: str) -> None:
-        self._notes = notes
+    def __init__(self, database: Database, address: str, model: str) -> None:
+        self._database = database
         self._service = f"{address} {model}"
         self._proposed: list[str] = []
 
     def apply(self, body: Body) -> Body:
-        rows = self._notes.rows("SELECT change FROM dialects WHERE service = ?", [self._service])
+        rows = self._database.rows("SELECT change FROM dialects WHERE service = ?", [self._service])
         learnt = {row["change"] for row in rows}
         for name, (_, change) in _CHANGES.items():
             if name in learnt:
@@ -88,7 +89,7 @@ class Dialect:
         return body
 
     def propose(self, body: Body, complaint: str) -> Body | None:
-        """The request without what the complaint names, or None if it names nothing."""
+        """The request changed to avoid the endpoint's error, or None if no known change helps."""
         for name, (words, change) in _CHANGES.items():
             if re.search(words, complaint, re.IGNORECASE) and (revised := change(body)) != body:
                 if is_refusal(complaint):
@@ -99,16 +100,11 @@ class Dialect:
     def confirm(self) -> None:
         """The changed request worked, so remember the parameters that were refused."""
         while self._proposed:
-            with self._notes.writing() as db:
+            with self._database.writing() as db:
                 db.execute(
                     "INSERT OR IGNORE INTO dialects VALUES (?, ?, ?)",
                     [self._service, self._proposed.pop(), time.time()],
                 )
-
-    def revise(self, body: Body, complaint: str) -> None:
-        """Learn from a batch's complaint, where the changed request cannot be tried first."""
-        self.propose(body, complaint)
-        self.confirm()
 
 
 def describe_settings(body: Mapping[str, Any]) -> str:
@@ -130,10 +126,10 @@ def describe_settings(body: Mapping[str, Any]) -> str:
 
 
 def asked_alike(one: str, other: str) -> bool:
-    """Whether two descriptions of settings differ by no more than a dialect can make them."""
+    """Whether two descriptions of settings differ only in what a dialect may change."""
     first, second = (
-        {each for each in re.findall(r"([^,+=]+)=([^,+]*)", sent) if each[0] not in _FORM}
+        {each for each in re.findall(r"([^,+=]+)=([^,+]*)", sent) if each[0] not in _FREE}
         for sent in (one, other)
     )
-    dropped = _DROPPED - (dict(first).keys() & dict(second).keys())
+    dropped = _DROPPABLE - (dict(first).keys() & dict(second).keys())
     return all(name in dropped for name, _ in first ^ second)

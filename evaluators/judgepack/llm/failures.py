@@ -1,4 +1,4 @@
-"""Sort what went wrong into: try again, fail this case, or stop the run."""
+"""Classify a failed request: try again, fail this case, or stop the run."""
 
 import json
 import re
@@ -60,7 +60,7 @@ class Failure(NamedTuple):
     wait: float = 0
     """The seconds that the endpoint asked for."""
     complaint: str = ""
-    """The endpoint's words, where they may name a parameter that it does not take."""
+    """The endpoint's error message, if it may name an unsupported parameter."""
 
 
 def find_failure(
@@ -89,10 +89,10 @@ def find_failure(
     words = _words(error) or exchange.text
     evidence = address + (exchange.text if error is None else as_text(error))[:10_000]
     said = f"HTTP {status} from {address}: {shorten(words, 400)}"
-    return _sort(status, said, words, evidence, exchange.headers, key_advice)
+    return _classify(status, said, words, evidence, exchange.headers, key_advice)
 
 
-def _sort(
+def _classify(
     status: int, said: str, words: str, evidence: str, headers: Mapping[str, str], key_advice: str
 ) -> Failure:
     wait = _retry_after(headers)

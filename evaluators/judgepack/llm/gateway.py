@@ -1,8 +1,8 @@
-"""The one way out to any service: pay once, and leave a trace."""
+"""Send each request at most once, and keep a record of it."""
 
 import weakref
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -11,54 +11,55 @@ from judgepack.core.config import Config
 from judgepack.core.endpoint import Price
 from judgepack.core.errors import StopError
 from judgepack.core.result import Usage
-from judgepack.llm.coordination import Claims, Meter
+from judgepack.llm.coordination import Claims, Limiter
 from judgepack.llm.database import Database
 from judgepack.llm.store import Attempt, Store, StoredValue
 
 
 @dataclass
 class Trace:
-    """The requests behind one judgement, and their cost. It outlives an error."""
+    """Collects the keys and the cost of one judgement's requests, even if one raises."""
 
     keys: list[str] = field(default_factory=list)
     usage: Usage = field(default_factory=Usage)
 
 
 class Gateway:
+    """What every request passes through, whether to a judge or to a check's service.
+
+    It answers from the store where it can, keeps two processes from sending the same request,
+    holds the rate limit and budget, and records each attempt and its cost.
+    """
+
     def __init__(self, config: Config) -> None:
         # With the store off nothing is kept, but limits still need a file to hold across processes.
         self._file = Database(config.store)
         self.store = Store(self._file) if config.use_store else None
         self.reuses = config.use_store and not config.refresh
-        self.meter = Meter(self._file, config.run)
+        self.limiter = Limiter(self._file, config.run)
         self._claims = Claims(self._file)
         self.halted: dict[str, StopError] | None = None
         """During a batch: the services that nothing more is sent to, and why."""
         weakref.finalize(self, _close, self._claims, self._file)
 
     @cached_property
-    def notes(self) -> Database:
-        """Where what is learnt about endpoints is remembered."""
+    def dialects(self) -> Database:
+        """Where the endpoints' dialects are kept: in the store, or in memory while it is off."""
         return self._file if self.store else Database(None)
 
     def stored(self, key: str) -> StoredValue | None:
-        return self.store.answer(key) if self.store and self.reuses else None
+        return self.store.value(key) if self.store and self.reuses else None
 
     def once(self, key: str, trace: Trace, produce: Callable[[], StoredValue]) -> StoredValue:
-        """The stored answer, or else a new one. Of several askers only one pays."""
+        """The stored value, or else a new one. Callers with the same key wait for the first."""
         trace.keys.append(key)
-        if self.store is None:
-            return produce()
-        if not self.reuses:
-            answer = produce()
-            self.store.keep_answer(key, answer)
-            return answer
         if (stored := self.stored(key)) is None:
-            with self._claims.hold(key):
+            with self._claims.hold(key) if self.reuses else nullcontext():
                 if (stored := self.stored(key)) is None:
-                    answer = produce()
-                    self.store.keep_answer(key, answer)
-                    return answer
+                    value = produce()
+                    if self.store:
+                        self.store.keep_value(key, value)
+                    return value
         trace.usage.stored += 1
         trace.usage.stored_tokens += stored.tokens
         return stored
@@ -79,7 +80,7 @@ class Gateway:
 
     @contextmanager
     def batch(self) -> Iterator[None]:
-        """Within it, a failure that no request can overcome is not tried again for each case."""
+        """Inside this block, a service gets no more requests after a bad key or a spent quota."""
         outer = self.halted
         self.halted = {} if outer is None else outer
         try:

@@ -3,6 +3,7 @@
 import threading
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, Any, Protocol
 from urllib.parse import urlsplit
 
@@ -16,7 +17,7 @@ from judgepack.llm.dialect import Body, Dialect, describe_settings
 from judgepack.llm.gateway import Gateway, Trace
 from judgepack.llm.reply import Reply, fewest_tokens, token_counts
 from judgepack.llm.store import Attempt, StoredValue
-from judgepack.llm.truncation import with_reading_tested
+from judgepack.llm.truncation import with_truncation_tested
 
 if TYPE_CHECKING:
     from judgepack.llm.service import Service
@@ -32,7 +33,7 @@ NO_IMAGES = "The case has an image, and this judge takes no images. Use a model 
 class ChatModel(Protocol):
     name: str
     address: str
-    """With the name, it tells this model's stored verdicts from any other's."""
+    """Part of the store's key, with the name, so that no two models share stored replies."""
 
     def scrub(self, value: Any) -> Any:
         """The value without this model's secrets."""
@@ -52,7 +53,7 @@ def route(base_url: str, path: str) -> str:
 
 class ChatEndpoint:
     def __init__(self, settings: JudgeSettings, *, shares_key: bool = True) -> None:
-        """Without `shares_key` it is at another address than JUDGE_API_KEY is meant for."""
+        """`shares_key` is False where JUDGE_API_KEY is meant for another address."""
         if not (settings.model and settings.base_url):
             missing = "model" if settings.base_url else "base_url" if settings.model else None
             raise InputError(NO_JUDGE + (f" Only '{missing}' is missing." if missing else ""))
@@ -70,27 +71,21 @@ class ChatEndpoint:
         return self._credentials.scrub(value)
 
     def complete(self, body: Body, key: str, gateway: Gateway, trace: Trace) -> Reply:
-        dialect = Dialect(gateway.notes, self.address, self.name)
-        payload, sent = self._connect(gateway).post(
-            dialect.apply(body), key, trace, expect="choices", revise=dialect.propose
-        )
+        dialect = Dialect(gateway.dialects, self.address, self.name)
+        post = partial(self._connect(gateway).post, key=key, trace=trace, expect="choices")
+        payload, sent = post(dialect.apply(body), revise=dialect.propose)
         dialect.confirm()
-        text = prompt_text(sent)
-        reply = with_reading_tested(
-            Reply.parse(payload, describe_settings(sent)),
-            sent,
-            text,
-            lambda longer: self._connect(gateway).post(longer, key, trace, expect="choices")[0],
-        )
+        text, reply = prompt_text(sent), Reply.parse(payload, describe_settings(sent))
+        reply = with_truncation_tested(reply, sent, text, lambda longer: post(longer)[0])
         has_images = isinstance(sent["messages"][-1]["content"], list)
         if has_images and not reply.cut and (reply.prompt_tokens or 0) >= fewest_tokens(text):
             self._require_vision(sent, reply, gateway, trace)
         return reply
 
     def _require_vision(self, sent: Body, reply: Reply, gateway: Gateway, trace: Trace) -> None:
-        """Some servers drop images in silence, and then count no more tokens than without them.
+        """Raise if the server drops images, which shows as the same token count without them.
 
-        That is tried once for each model, and the store remembers a model that passes.
+        That is tested once for each model, and the store remembers a model that passes.
         """
         key = digest([self.address, self.name, "takes images"], 40)
 
@@ -109,7 +104,7 @@ class ChatEndpoint:
     def _connect(self, gateway: Gateway) -> "Service":
         with self._lock:
             if self._service is None:
-                # A stored verdict needs no HTTP library.
+                # Imported late, since a stored reply needs no HTTP library.
                 from judgepack.llm.service import Service
 
                 self._service = Service(

@@ -10,7 +10,7 @@ from judgepack.llm.dialect import Body
 from judgepack.llm.store import join_request, split_request
 
 
-class Waiting(NamedTuple):
+class BatchRequest(NamedTuple):
     key: str
     batch: str
     endpoint: str
@@ -22,28 +22,29 @@ class Outbox:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def put(self, waiting: Waiting) -> None:
+    def put(self, request: BatchRequest) -> None:
         with self._database.writing() as db:
             # Under a name of its own, since a body may go without a response format.
-            stored = split_request(db, waiting.body | {"judgepack_schema": waiting.schema})
+            stored = split_request(db, request.body | {"judgepack_schema": request.schema})
             db.execute(
                 "INSERT INTO outbox VALUES (?, ?, ?, ?, ?, ?, NULL) ON CONFLICT (key) DO UPDATE SET"
                 " (created, batch, preamble, request) ="
                 " (excluded.created, excluded.batch, excluded.preamble, excluded.request)",
-                [waiting.key, time.time(), waiting.batch, waiting.endpoint, *stored],
+                [request.key, time.time(), request.batch, request.endpoint, *stored],
             )
 
-    def get(self, key: str) -> Waiting | None:
+    def get(self, key: str) -> BatchRequest | None:
         for row in self._database.rows(
             "SELECT batch, endpoint, body, request FROM outbox JOIN preambles ON hash = preamble"
             " WHERE key = ?",
             [key],
         ):
             body = join_request(self._database, row["body"], row["request"])
-            return Waiting(key, row["batch"], row["endpoint"], body, body.pop("judgepack_schema"))
+            schema = body.pop("judgepack_schema")
+            return BatchRequest(key, row["batch"], row["endpoint"], body, schema)
         return None
 
-    def blame(self, key: str, fault: str) -> None:
+    def set_fault(self, key: str, fault: str) -> None:
         with self._database.writing() as db:
             db.execute("UPDATE outbox SET fault = ? WHERE key = ?", [fault, key])
 
@@ -53,7 +54,7 @@ class Outbox:
         return rows[0]["fault"] if rows else None
 
     def unanswered(self, batches: Iterable[str]) -> set[str]:
-        """The keys without a verdict in these batches, or in all if none is named."""
+        """The keys without a stored reply in these batches, or in all if none is named."""
         rows = self._database.rows(
             "SELECT key FROM outbox WHERE key NOT IN (SELECT key FROM verdicts)"
             " AND (? = '[]' OR batch IN (SELECT value FROM json_each(?)))",

@@ -55,15 +55,8 @@ class Reply:
         ending = (choice.get("finish_reason"), message.get("refusal"))
         model = shorten(str(payload.get("model") or ""), 100)
         counts, logprobs = token_counts(payload), choice.get("logprobs")
-        return cls(
-            as_text(content),
-            *ending,
-            *counts,
-            logprobs,
-            settings,
-            tokens_read(payload),
-            model=model,
-        )
+        text, read = as_text(content), tokens_read(payload)
+        return cls(text, *ending, *counts, logprobs, settings, read, model=model)
 
     @property
     def tokens(self) -> int:

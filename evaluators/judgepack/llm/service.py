@@ -1,4 +1,4 @@
-"""A JSON service at one address: retries, limits and a record of every attempt."""
+"""Retries, back-off and deadlines for requests over HTTP."""
 
 import random
 from collections.abc import Callable
@@ -8,23 +8,24 @@ from typing import Any
 from judgepack.core.endpoint import Connection, Price
 from judgepack.core.errors import JudgeError, StopError
 from judgepack.llm.credentials import Credentials, public_address, public_body
+from judgepack.llm.dialect import Body
 from judgepack.llm.failures import Failure, find_failure, parse_json
 from judgepack.llm.gateway import Gateway, Trace
 from judgepack.llm.reply import token_counts
 from judgepack.llm.store import Attempt
 from judgepack.llm.transport import Transport
 
-Body = dict[str, Any]
-
 FIRST_WAIT = 0.5
 _LONGEST_WAIT = 16
 # A per-minute throttle outlasts the ordinary retries.
-THROTTLE_PATIENCE = 75
+_THROTTLE_SECONDS = 75
 # After this many requests in a row have failed every retry, the service counts as down.
 _OUTAGE = 20
 
 
 class Service:
+    """Posts JSON to one URL. It obeys the limits, retries, and records every attempt."""
+
     def __init__(
         self,
         url: str,
@@ -57,45 +58,34 @@ class Service:
     ) -> tuple[Body, Body]:
         """The reply, which holds the field `expect`, and the request that got it.
 
-        `revise` may answer the service's complaint with a request that avoids it.
+        `revise` gets the service's error message, and may return a changed request to try.
         """
-        halted = self._gateway.halted
-        try:
-            return self._persist(body, key, trace, expect, revise)
-        except StopError as error:
-            if halted is not None:
-                halted.setdefault(self._name, error)
-            raise
-
-    def _persist(
-        self,
-        body: Body,
-        key: str,
-        trace: Trace,
-        expect: str | None,
-        revise: Callable[[Body, str], Body | None],
-    ) -> tuple[Body, Body]:
-        limits = self._connection
+        limits, halted = self._connection, self._gateway.halted
         spent = 0.0  # Waiting for our own rate limit does not count against the deadline.
         failures = 0
-        while True:
-            if error := (self._gateway.halted or {}).get(self._name):
-                raise StopError(str(error))
-            self._gateway.meter.admit(self._name, limits)
-            started = monotonic()
-            timeout = min(limits.timeout, limits.deadline - spent)
-            payload, failure = self._attempt(body, key, trace, expect, timeout)
-            spent += monotonic() - started
-            if failure is None:
-                self._failed_in_a_row = 0
-                return payload, body
-            if spent < limits.deadline and (revised := revise(body, failure.complaint)):
-                body = revised
-                continue
-            failures += 1
-            wait = self._wait_after(failure, failures, spent)
-            sleep(wait)
-            spent += wait
+        try:
+            while True:
+                if error := (self._gateway.halted or {}).get(self._name):
+                    raise StopError(str(error))
+                self._gateway.limiter.admit(self._name, limits)
+                started = monotonic()
+                timeout = min(limits.timeout, limits.deadline - spent)
+                payload, failure = self._attempt(body, key, trace, expect, timeout)
+                spent += monotonic() - started
+                if failure is None:
+                    self._failed_in_a_row = 0
+                    return payload, body
+                if spent < limits.deadline and (revised := revise(body, failure.complaint)):
+                    body = revised
+                    continue
+                failures += 1
+                wait = self._wait_after(failure, failures, spent)
+                sleep(wait)
+                spent += wait
+        except StopError as stop:
+            if halted is not None:
+                halted.setdefault(self._name, stop)
+            raise
 
     def _wait_after(self, failure: Failure, failures: int, spent: float) -> float:
         """How long to wait before the next attempt. Raises if there is to be none."""
@@ -107,7 +97,7 @@ class Service:
             failure.wait + backoff * random.uniform(0, 0.2), backoff * random.uniform(0.5, 1)
         )
         throttled = failure.action == "throttle"
-        patient = throttled and limits.retries > 0 and spent < THROTTLE_PATIENCE
+        patient = throttled and limits.retries > 0 and spent < _THROTTLE_SECONDS
         if (failures <= limits.retries or patient) and spent + wait < limits.deadline:
             return wait
 
@@ -115,7 +105,7 @@ class Service:
         if failure.wait:
             message += f" The endpoint asked for a wait of {failure.wait:.3g} s."
         self._failed_in_a_row += 1
-        out_of_quota = throttled and spent >= THROTTLE_PATIENCE and "quota" in message.lower()
+        out_of_quota = throttled and spent >= _THROTTLE_SECONDS and "quota" in message.lower()
         if out_of_quota or not self._ever_reached or self._failed_in_a_row >= _OUTAGE:
             raise StopError(message)
         raise JudgeError(message)
@@ -133,15 +123,8 @@ class Service:
         payload = parse_json(exchange.text)
         failure = find_failure(exchange, payload, expect, self._address, self._credentials.advice())
         failure = failure and failure._replace(message=scrub(failure.message))
-        attempt = Attempt(
-            key,
-            self._address,
-            scrub(public_body(body)),
-            exchange.text,
-            seconds,
-            exchange.status,
-            failure.message if failure else None,
-            *token_counts(payload),
-        )
+        outcome = (exchange.text, seconds, exchange.status, failure.message if failure else None)
+        request = scrub(public_body(body))
+        attempt = Attempt(key, self._address, request, *outcome, *token_counts(payload))
         self._gateway.record(attempt, trace, self._price)
         return payload, failure

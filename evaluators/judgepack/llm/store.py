@@ -1,4 +1,4 @@
-"""What the store keeps: validated verdicts, every attempt, and the judgements made of them."""
+"""Read and write the store: valid replies, every attempt, and the results made from them."""
 
 import json
 import os
@@ -42,7 +42,7 @@ def _dump(value: Any) -> str:
 
 
 def split_request(db: sqlite3.Connection, request: Mapping[str, Any]) -> tuple[str | None, str]:
-    """Keep the instructions and each image once. Returns the former's hash, and the rest."""
+    """Store instructions and images only once. Returns the instructions' hash, and the rest."""
     if not isinstance(messages := request.get("messages"), list):
         return None, _dump(request)
     preamble = _dump({**request, "messages": messages[:-1]})
@@ -75,20 +75,22 @@ def join_request(database: Database, preamble: str | None, rest: str) -> dict[st
 
 
 class Store:
+    """The cache of valid replies, and the record of attempts that `judgepack show` prints."""
+
     def __init__(self, database: Database) -> None:
         self.database = database
 
-    def answer(self, key: str) -> StoredValue | None:
+    def value(self, key: str) -> StoredValue | None:
         query = "SELECT value, settings, tokens FROM verdicts WHERE key = ?"
         for value, settings, tokens in self.database.rows(query, [key]):
             return StoredValue(json.loads(value), settings, tokens)
         return None
 
-    def keep_answer(self, key: str, answer: StoredValue) -> None:
+    def keep_value(self, key: str, stored: StoredValue) -> None:
         with self.database.writing() as db:
             db.execute(
                 "INSERT OR REPLACE INTO verdicts VALUES (?, ?, ?, ?, ?)",
-                [key, time.time(), _dump(answer.value), answer.settings, answer.tokens],
+                [key, time.time(), _dump(stored.value), stored.settings, stored.tokens],
             )
 
     def keep_attempt(self, attempt: Attempt) -> None:
@@ -98,7 +100,7 @@ class Store:
             row["preamble"], row["request"] = split_request(db, attempt.request)
             db.execute(f"INSERT INTO attempts ({', '.join(row)}) VALUES (:{', :'.join(row)})", row)
 
-    def blame_last_attempt(self, key: str, fault: str) -> None:
+    def set_last_error(self, key: str, fault: str) -> None:
         """Note why a reply that arrived whole was not used."""
         with self.database.writing() as db:
             db.execute(
@@ -112,7 +114,7 @@ class Store:
     ) -> str:
         """Returns an id that depends on the content alone, so every host gives the same one."""
         judgement = digest([result, keys], 12)
-        # A stored verdict should cost no write, with its wait for the disk.
+        # Skip the write, and its wait for the disk, if this judgement is already the latest.
         if (latest := self._latest(case_id or judgement)) and latest["id"] == judgement:
             return judgement
         with self.database.writing() as db:

@@ -25,7 +25,7 @@ class Exchange(NamedTuple):
 
 
 class Transport:
-    """Uses the adapter below a Session: it follows no redirect and adds nothing from .netrc."""
+    """Uses requests' adapter without a Session, so that it ignores redirects and .netrc."""
 
     def __init__(self, url: str, headers: Mapping[str, str]) -> None:
         standard = {"Content-Type": "application/json", "User-Agent": f"judgepack/{__version__}"}

@@ -17,8 +17,10 @@ _WINDOW_STEPS = (1000, 1024)
 _FEWEST_KEPT = 1023
 
 
-def with_reading_tested(reply: Reply, sent: Body, text: str, post: Callable[[Body], Any]) -> Reply:
-    """The reply, with `cut` set if there was doubt. `text` is the prompt that `sent` holds."""
+def with_truncation_tested(
+    reply: Reply, sent: Body, text: str, post: Callable[[Body], Any]
+) -> Reply:
+    """The reply, with `cut` set if the token count looked suspect. `text` is the prompt."""
     read = reply.tokens_read
     if not read or not (is_too_few(read, text) or _fills_a_window(read)):
         return reply

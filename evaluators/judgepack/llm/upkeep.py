@@ -48,7 +48,7 @@ def merge(database: Database, source: Database) -> dict[str, int]:
     """Add another store's content. The order of merges does not matter. Returns the rows added."""
     before = count_rows(database)
     with source.connected() as reading, database.writing() as db:
-        # Of two verdicts the later stands, and of two copies the one that has its reasons.
+        # Of two replies the later one is kept, and of two copies the one with its reasons.
         db.executemany(
             "INSERT INTO verdicts VALUES (?, ?, ?, ?, ?) ON CONFLICT (key) DO UPDATE"
             " SET (created, value, settings, tokens) ="
@@ -64,8 +64,8 @@ def merge(database: Database, source: Database) -> dict[str, int]:
 
 
 def copy_scores(database: Database, source: Database) -> None:
-    """Copy the judge's verdicts alone, without their reasons, which can quote the answer."""
-    # Only a judge's verdicts have settings. Embeddings, for one, would give the text away.
+    """Copy only the judge's stored replies, without their reasons, which can quote the answer."""
+    # Only a judge's replies have settings. Embeddings, for one, would give the text away.
     query = "SELECT * FROM verdicts WHERE settings != ''"
     with source.connected() as reading, database.writing() as db:
         db.executemany(
