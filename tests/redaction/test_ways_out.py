@@ -10,6 +10,7 @@ import pytest
 from judgepack import Case, Judge
 from judgepack.files.formats.rows import read_rows
 from judgepack.files.writing import write_rows
+from judgepack.judge.judge import engine_of
 from support.server import Response, ScriptedServer
 
 PRIVATE = ("Ines", "Park", "1380013", "example.com")
@@ -56,7 +57,7 @@ def test_criteria_share_their_placeholders_with_the_answer(server, write):
         Case(input="Q", output=f"Ines, ask {name}@example.com", metadata={"guest": "Ines Park"})
         for name in ("help", "sales")
     )
-    judge.score(right), judge.score(wrong), judge.choose(right, wrong)
+    judge.score(right), judge.score(wrong), engine_of(judge).pairwise.choose(right, wrong, "better")
     assert [request.section("output") for request in server.requests[:2]] == [
         "[RUBRIC_NAME_1], ask [RUBRIC_EMAIL_1]",
         "[RUBRIC_NAME_1], ask [EMAIL_1]",
