@@ -7,12 +7,12 @@ from typing import Any
 from deepeval.metrics import BaseConversationalMetric, BaseMetric
 
 from deepeval_metrics.base import JudgedMetric
-from deepeval_metrics.judges import Model, make_judge
+from deepeval_metrics.judges import Model, ReadyJudge, make_judge
 from judgepack.core.case import Case
 from judgepack.core.errors import InputError, suggest
 from judgepack.core.result import Result
 from judgepack.core.rubric import Rubric
-from judgepack.judge.judge import Judge
+from judgepack.judge.engine import Engine
 
 RubricSpec = str | Path | Mapping[str, Any] | Rubric | None
 Criteria = str | Sequence[str] | Mapping[str, str] | None
@@ -29,7 +29,7 @@ class _WholeRubric(JudgedMetric):
         name: str = "Rubric",
         config: str | Path | None = None,
         model: Model = None,
-        judge: Judge | None = None,
+        judge: ReadyJudge = None,
     ) -> None:
         choice = {"rubric": rubric, "criteria": criteria, "dimensions": dimensions}
         judge = make_judge(
@@ -59,7 +59,7 @@ class DimensionMetric(JudgedMetric, BaseMetric):
         name: str | None = None,
         config: str | Path | None = None,
         model: Model = None,
-        judge: Judge | None = None,
+        judge: ReadyJudge = None,
     ) -> None:
         judge = make_judge(
             "DimensionMetric", judge, config, model, rubric=rubric, criteria=criteria
@@ -68,24 +68,21 @@ class DimensionMetric(JudgedMetric, BaseMetric):
         if dimension not in known:
             raise InputError(f"The rubric has no '{dimension}'. {suggest(dimension, known)}")
         self.dimension = dimension
-        self._set_up(
-            judge,
-            name or dimension,
-            judge.rubric.bar(dimension) if threshold is None else threshold,
-        )
+        threshold = judge.rubric.bar(dimension) if threshold is None else threshold
+        self._set_up(judge, name or dimension, threshold)
 
     @property
-    def _reader(self) -> str:
+    def _sharer_name(self) -> str:
         return f"dimension {self.dimension}"
 
     def _assertion(self, case: Case) -> dict[str, Any]:
         return {"assert": "dimension", "name": self.dimension, "bar": self.threshold}
 
-    def _judge_case(self, case: Case, judge: Judge, options: dict[str, Any]) -> Result:
+    def _judge_case(self, case: Case, judge: Engine, options: dict[str, Any]) -> Result:
         return judge.score(case)
 
-    def _read(self, result: Result) -> tuple[float | None, str, bool]:
+    def _score_of(self, result: Result) -> tuple[float | None, str, bool]:
         if (mark := result.dimensions.get(self.dimension)) is None:
-            # A failed check spared the judge, and a failed gate is 0 everywhere.
+            # A gate check failed, so the judge was not asked and every dimension scores 0.
             return 0.0, result.explain(), True
         return mark.normalised, mark.reason, mark.failed_gate

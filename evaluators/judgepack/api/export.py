@@ -23,7 +23,7 @@ from judgepack.core.options import option
 from judgepack.files.cases import read_cases
 from judgepack.files.source import Source
 from judgepack.files.verdicts import read_verdicts
-from judgepack.judge.prompt import built_in_wordings
+from judgepack.judge.engine import all_wordings
 from judgepack.redaction import Redactor
 from judgepack.report.export import describe_preferences, describe_views
 
@@ -104,8 +104,7 @@ def export_views(
     if not config.rubric.dimensions:
         raise InputError("Comparing answers needs a rubric with 'dimensions'. Add one.")
     job.check_outputs()
-    known = [*config.pairwise.wordings, *built_in_wordings(config.rubric)]
-    asked = list(dict.fromkeys(listed(wordings) or known))
+    asked = list(dict.fromkeys(listed(wordings) or all_wordings(config)))
     pairs = list(_line_up(source).pairs())
     usable = [pair for pair in pairs if export.askable(pair, config.rubric)]
     redactor = Redactor(config.redact)

@@ -22,7 +22,7 @@ from judgepack.files.source import Source
 from judgepack.files.writing import check_path, replacing, write_rows
 
 if TYPE_CHECKING:
-    from judgepack.judge.judge import Judge
+    from judgepack.judge.engine import Engine
 
 
 class Frame(Protocol):
@@ -132,12 +132,12 @@ class Job:
             check_path(path, inputs=self._inputs, for_rows=path == self.out)
 
     @contextmanager
-    def judging(self, config: Config | None = None) -> Iterator["Judge"]:
+    def judging(self, config: Config | None = None) -> Iterator["Engine"]:
         """A judge that stops sending after a bad key or a spent quota."""
-        from judgepack.judge.judge import Judge
+        from judgepack.judge.engine import Engine
 
         config = config or self.config
-        judge = Judge(config)
+        judge = Engine(config)
         if config.path is None and config.rubric is config.loader.default:
             tell("No judgepack.yaml was found, so the default rubric applies.")
         with judge.gateway.batch():

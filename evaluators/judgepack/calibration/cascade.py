@@ -14,8 +14,8 @@ from judgepack.core.estimate import Estimate
 from judgepack.core.result import Usage
 from judgepack.files.writing import replacing
 from judgepack.judge.bands import Band, Bands, Work
-from judgepack.judge.cascade import EVERYTHING, Attempt, Cascade, assess_comparison
-from judgepack.judge.judge import Judge
+from judgepack.judge.cascade import EVERYTHING, Cascade, Decision, assess_comparison
+from judgepack.judge.engine import Engine, all_wordings
 from judgepack.judge.pairwise import PairwiseJudge
 from judgepack.judge.rater import Ask, Rater
 from judgepack.llm.gateway import Trace
@@ -71,7 +71,7 @@ def choose_band(trials: Sequence[Trial], tolerance: float) -> float:
     return EVERYTHING
 
 
-def trial_of(cheap: Attempt, strong: Attempt) -> Trial:
+def trial_of(cheap: Decision, strong: Decision) -> Trial:
     undecided = strong.outcome == "tie" and strong.confidence == 0
     return Trial(cheap.confidence, (cheap.outcome != strong.outcome) * (0.5 if undecided else 1))
 
@@ -80,7 +80,7 @@ class CascadeTrial:
     """Runs both judges on a seeded sample of answers, or of pairs if `comparing`."""
 
     def __init__(
-        self, judge: Judge, cases: Iterable[Case], *, comparing: bool, size: int, seed: int = 0
+        self, judge: Engine, cases: Iterable[Case], *, comparing: bool, size: int, seed: int = 0
     ) -> None:
         if judge.cascade is None:
             raise InputError("There is no cascade to calibrate. Add 'cascade' to judgepack.yaml.")
@@ -101,31 +101,28 @@ class CascadeTrial:
                 f"are {len(self.units)}. Add cases; they need no labels."
             )
 
-    def _needs(self, unit: Case | Pair, judge: Judge) -> Iterator[Ask]:
+    def _needs(self, unit: Case | Pair, judge: Engine) -> Iterator[Ask]:
         if isinstance(unit, Case):
             return judge.scorer.asks(unit)
-        return judge.pairwise.asks(unit.first, unit.second, judge.wordings[0])
+        return judge.pairwise.asks(unit.first, unit.second, all_wordings(judge.config)[0])
 
     def asks(self) -> Iterator[Ask]:
         for rater in (self.cascade.cheap, self.cascade.strong):
             for unit in self.units:
                 if isinstance(unit, Case):
                     yield from rater.rating_asks(unit)
-                    continue
-                pairwise = PairwiseJudge(rater, self._judge.config, self._judge.gateway)
-                for wording in self._judge.config.pairwise.wordings:
-                    for _, first, second in (unit, unit.swapped()):
-                        yield from pairwise.asks(first, second, wording)
+                else:
+                    yield from self._pairwise(rater).comparison_asks(unit.first, unit.second)
+
+    def _pairwise(self, rater: Rater) -> PairwiseJudge:
+        return PairwiseJudge(rater, self._judge.config, self._judge.gateway)
 
     def run(self, progress: Callable[[Iterator[Any]], Iterator[Any]] = iter) -> Fitness:
         """Run the trial and save the threshold. Raises JudgeError if too many cases failed."""
-        trials, usage, errors = [], Usage(), []
-        for outcome, spent in progress(self._judge.map(self._try, self.units)):
-            usage.add(spent)
-            if isinstance(outcome, Trial):
-                trials.append(outcome)
-            else:
-                errors.append(outcome)
+        done = list(progress(self._judge.map(self._try, self.units)))
+        trials = [outcome for outcome, _ in done if isinstance(outcome, Trial)]
+        errors = [outcome for outcome, _ in done if isinstance(outcome, str)]
+        usage = Usage.total(spent for _, spent in done)
         if len(trials) < max(FEWEST_CASES, 0.9 * len(self.units)):
             raise JudgeError(f"{len(errors)} of {len(self.units)} cases failed. {errors[0]}")
 
@@ -145,25 +142,23 @@ class CascadeTrial:
     def _try(self, unit: Case | Pair) -> tuple[Trial | str, Usage]:
         trace = Trace()
         try:
-            strong = self._attempt(self.cascade.strong, unit, trace)
+            strong = self._decide(self.cascade.strong, unit, trace)
         except JudgeError as error:
             return str(error), trace.usage
         try:
-            cheap = self._attempt(self.cascade.cheap, unit, trace)
+            cheap = self._decide(self.cascade.cheap, unit, trace)
         except StopError as error:
             # An error such as a bad key says nothing about how good the cheap judge is.
             return str(error), trace.usage
         except JudgeError:
-            cheap = Attempt(None, 0)
+            cheap = Decision(None, 0)
         return trial_of(cheap, strong), trace.usage
 
-    def _attempt(self, rater: Rater, unit: Case | Pair, trace: Trace) -> Attempt:
-        judge = self._judge
+    def _decide(self, rater: Rater, unit: Case | Pair, trace: Trace) -> Decision:
         if isinstance(unit, Case):
-            checks = judge.scorer.check(unit, trace)
+            checks = self._judge.scorer.check(unit, trace)
             return self.cascade.assess(rater.rate(unit, checks, trace, 0), checks)
-        pairwise = PairwiseJudge(rater, judge.config, judge.gateway)
-        comparison = pairwise.compare(unit.first, unit.second, judge.config.pairwise.wordings)
+        comparison = self._pairwise(rater).compare(unit.first, unit.second)
         trace.usage.add(comparison.usage)
         if comparison.error:
             raise JudgeError(comparison.error)

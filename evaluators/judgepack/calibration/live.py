@@ -19,9 +19,10 @@ from judgepack.core.case import Case
 from judgepack.core.comparison import Choice
 from judgepack.core.errors import InputError, JudgeError
 from judgepack.core.options import option
+from judgepack.core.result import Usage
 from judgepack.core.text import fold
 from judgepack.core.verdict import Winner
-from judgepack.judge.judge import Judge
+from judgepack.judge.engine import Engine
 from judgepack.judge.rater import Ask
 
 Progress = Callable[[Iterable[Any], int], Iterable[Any]]
@@ -30,7 +31,7 @@ _WINNERS: dict[str, Winner] = {"a": "first", "b": "second", "tie": "tie"}
 
 
 class GoldCases:
-    def __init__(self, judge: Judge, cases: Sequence[Case], terms: Terms) -> None:
+    def __init__(self, judge: Engine, cases: Sequence[Case], terms: Terms) -> None:
         self._judge, self._scorer, self._terms = judge, Rescorer(judge), terms
         reference = Reference.of(cases, terms.against).cases
         wanted = {OVERALL, *map(fold, terms.rubric.parts)}
@@ -59,7 +60,7 @@ class GoldCases:
 class GoldPairs:
     """Labelled pairs, each judged in both orders and under each configured wording."""
 
-    def __init__(self, judge: Judge, cases: Sequence[Case], wording: str | None = None) -> None:
+    def __init__(self, judge: Engine, cases: Sequence[Case], wording: str | None = None) -> None:
         sides: dict[str, dict[str | None, Case]] = defaultdict(dict)
         for case in cases:
             if case.metadata.get("preferred") in _WINNERS:
@@ -77,12 +78,8 @@ class GoldPairs:
         self._examples = len(sides) - len(self._pairs)
         if not self._pairs:
             raise nothing_to_compare(cases, [], True)
-        self._work = [
-            (order, each)
-            for pair in self._pairs.values()
-            for order in (pair, pair.swapped())
-            for each in ([wording] if wording else judge.config.pairwise.wordings)
-        ]
+        wordings = [wording] if wording else judge.config.pairwise.wordings
+        self._work = [way for pair in self._pairs.values() for way in pair.every_way(wordings)]
 
     def asks(self) -> Iterator[Ask]:
         for pair, wording in self._work:
@@ -90,7 +87,7 @@ class GoldPairs:
 
     def _choose(self, work: tuple[Pair, str]) -> Choice:
         pair, wording = work
-        return self._judge.choose(pair.first, pair.second, wording=wording)
+        return self._judge.pairwise.choose(pair.first, pair.second, wording)
 
     def calibrate(self, progress: Progress = lambda work, total: work) -> VerdictCalibration:
         """A request that failed is counted as an error, and not as a wrong verdict."""
@@ -112,13 +109,12 @@ class GoldPairs:
         found.left_out["examples"] = self._examples
         found.errors = [(pair.item, choice.error) for (pair, _), choice in asked if choice.error]
         found.signatures = sorted({choice.signature for choice in choices if choice.asked})
-        for choice in choices:
-            found.usage.add(choice.usage)
+        found.usage = Usage.total(choice.usage for choice in choices)
         return found
 
 
 def gold_set(
-    judge: Judge, cases: Sequence[Case], terms: Terms, wording: str | None = None
+    judge: Engine, cases: Sequence[Case], terms: Terms, wording: str | None = None
 ) -> GoldCases | GoldPairs:
     if terms.against == PEOPLE and any(c.metadata.get("preferred") in _WINNERS for c in cases):
         return GoldPairs(judge, cases, wording)

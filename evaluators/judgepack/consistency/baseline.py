@@ -10,7 +10,7 @@ from judgepack.core.comparison import Comparison, Side
 from judgepack.core.errors import JudgeError
 from judgepack.core.result import Mark, Result, Status, Usage
 from judgepack.core.rubric import Rubric
-from judgepack.judge.judge import Judge
+from judgepack.judge.engine import Engine, all_wordings
 from judgepack.llm.gateway import Trace
 
 AT_LEAST_A_TIE = 0.5
@@ -26,7 +26,7 @@ _PREFERRED = {"a": "the answer", "tie": "neither", "b": "the baseline"}
 
 
 def against_baseline(
-    judge: Judge, case: Case, baseline: object, threshold: float = AT_LEAST_A_TIE
+    judge: Engine, case: Case, baseline: object, threshold: float = AT_LEAST_A_TIE
 ) -> Result:
     """Scores 1 for a win, 0.5 for a tie and 0 for a loss.
 
@@ -51,13 +51,13 @@ def against_baseline(
 
 
 def preference_consistency(
-    judge: Judge, case: Case, baseline: object, threshold: float = UNANIMOUS
+    judge: Engine, case: Case, baseline: object, threshold: float = UNANIMOUS
 ) -> Result:
     """Scores the share of verdicts, over both orders and a rewording, that say the same."""
     if missing := _without_baseline(case, baseline):
         return missing
-    wordings = judge.wordings[: max(2, len(judge.config.pairwise.wordings))]
-    comparison = judge.compare(case, _rival(case, baseline), wordings=wordings)
+    wordings = all_wordings(judge.config)[: max(2, len(judge.config.pairwise.wordings))]
+    comparison = judge.pairwise.compare(case, _rival(case, baseline), wordings=wordings)
     if comparison.winner is None:
         return _error(case, comparison)
     [(_, agreeing)] = Counter(choice.side for choice in comparison.choices).most_common(1)
@@ -66,7 +66,7 @@ def preference_consistency(
     return _result(case, comparison, "consistency", agreeing / total, threshold, reason)
 
 
-def _forfeit(judge: Judge, case: Case, rival: Case, trace: Trace) -> tuple[Side, str] | None:
+def _forfeit(judge: Engine, case: Case, rival: Case, trace: Trace) -> tuple[Side, str] | None:
     """The winner and why, if one is missing or fails a gate. If both do, the baseline wins."""
     if forfeit := judge.gates.forfeit(case, trace):
         return "b", f"The answer {forfeit.reason}"
@@ -77,9 +77,11 @@ def _forfeit(judge: Judge, case: Case, rival: Case, trace: Trace) -> tuple[Side,
     return None
 
 
-def _by_preference(judge: Judge, case: Case, rival: Case, threshold: float, spent: Usage) -> Result:
+def _by_preference(
+    judge: Engine, case: Case, rival: Case, threshold: float, spent: Usage
+) -> Result:
     """The judge's preference, with rubric scores as a tiebreak. Their usage goes to `spent`."""
-    comparison = judge.compare(case, rival)
+    comparison = judge.pairwise.compare(case, rival)
     if (winner := comparison.winner) is None:
         return _error(case, comparison)
     doubt = "" if comparison.confident else ", with low confidence: the verdicts differ"
@@ -130,14 +132,8 @@ def _without_baseline(case: Case, baseline: object) -> Result | None:
 
 def _error(case: Case, comparison: Comparison) -> Result:
     last = comparison.choices[-1]
-    return Result(
-        case.id,
-        "error",
-        last.signature,
-        last.reason,
-        judgement=last.judgement,
-        usage=comparison.usage,
-    )
+    error = Result(case.id, "error", last.signature, last.reason, judgement=last.judgement)
+    return replace(error, usage=comparison.usage)
 
 
 def _result(

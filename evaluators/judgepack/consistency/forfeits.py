@@ -9,7 +9,7 @@ from judgepack.core.case import Case
 from judgepack.core.errors import JudgeError
 from judgepack.core.result import Usage
 from judgepack.core.verdict import Fault, Verdict, Winner
-from judgepack.judge.judge import Judge
+from judgepack.judge.engine import Engine
 from judgepack.llm.gateway import Trace
 
 
@@ -23,7 +23,7 @@ class _Checked(NamedTuple):
 class Forfeits:
     """Finds the games that are forfeited, checking each answer only once."""
 
-    judge: Judge
+    judge: Engine
     costly: bool = True
     """False for a cost estimate, which runs no code and calls no service."""
     _checked: dict[int, _Checked] = field(default_factory=dict)
@@ -51,10 +51,7 @@ class Forfeits:
 
     @property
     def usage(self) -> Usage:
-        total = Usage()
-        for each in self._checked.values():
-            total.add(each.usage)
-        return total
+        return Usage.total(each.usage for each in self._checked.values())
 
     def _sides(self, pair: Pair) -> tuple[_Checked, _Checked]:
         return self._check(pair.first), self._check(pair.second)

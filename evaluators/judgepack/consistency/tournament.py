@@ -17,7 +17,8 @@ from judgepack.core.errors import InputError, JudgeError
 from judgepack.core.options import option
 from judgepack.core.result import Usage
 from judgepack.core.verdict import Verdict
-from judgepack.judge.judge import Judge
+from judgepack.judge.engine import Engine, all_wordings
+from judgepack.judge.judge import Judge, engine_of
 from judgepack.judge.plan import Plan
 from judgepack.judge.rater import Ask
 
@@ -26,7 +27,7 @@ Progress = Callable[[Iterable[Pair], int | None], Iterable[Pair]]
 
 
 def rank_cases(
-    judge: Judge,
+    judge: Judge | Engine,
     cases: Iterable[Case],
     *,
     adaptive: bool = False,
@@ -43,6 +44,7 @@ def rank_cases(
     """
     if adaptive and length_controlled:
         raise InputError("An adaptive run cannot control for length. Choose one or the other.")
+    judge = engine_of(judge)
     lineup, silent = _checked_lineup(cases, adaptive, budget)
     run = _Run(judge, Forfeits(judge), Forfeits(judge, costly=False))
     race = Race(lineup, seed, judge.config.pairwise.wordings) if adaptive else None
@@ -76,24 +78,24 @@ def rank_cases(
 
 
 def plan_ranking(
-    judge: Judge, cases: Iterable[Case], *, adaptive: bool = False, budget: int | None = None
+    judge: Engine, cases: Iterable[Case], *, adaptive: bool = False, budget: int | None = None
 ) -> Plan:
     """What `rank_cases` would cost, or for an adaptive run the most that it could."""
     if not adaptive:
         return judge.plan(round_robin_asks(judge, cases, budget))
     lineup, _ = _checked_lineup(cases, adaptive, budget)
-    forfeits, wording = Forfeits(judge, costly=False), judge.wordings[0]
+    forfeits, wording = Forfeits(judge, costly=False), all_wordings(judge.config)[0]
     asks = (ask for pair in lineup.pairs() for ask in _asks(forfeits, pair, wording))
     return judge.plan(islice(asks, budget))
 
 
 def round_robin_asks(
-    judge: Judge, cases: Iterable[Case], budget: int | None = None
+    judge: Engine, cases: Iterable[Case], budget: int | None = None
 ) -> Iterator[Ask]:
     lineup, _ = _checked_lineup(cases, False, budget)
     forfeits = Forfeits(judge, costly=False)
     for pair in lineup.pairs():
-        for question in _every_way(judge, pair):
+        for question in pair.every_way(judge.config.pairwise.wordings):
             yield from _asks(forfeits, *question)
 
 
@@ -113,12 +115,6 @@ def _checked_lineup(
     return lineup.with_absent(), given.silent
 
 
-def _every_way(judge: Judge, pair: Pair) -> Iterator[Question]:
-    for wording in judge.config.pairwise.wordings:
-        yield pair, wording
-        yield pair.swapped(), wording
-
-
 def _asks(forfeits: Forfeits, pair: Pair, wording: str) -> Iterator[Ask]:
     if not forfeits.decides(pair):
         yield from forfeits.judge.pairwise.asks(pair.first, pair.second, wording)
@@ -128,7 +124,7 @@ def _asks(forfeits: Forfeits, pair: Pair, wording: str) -> Iterator[Ask]:
 class _Run:
     """Collects a tournament's verdicts. `round_robin` and `race` yield each finished pair."""
 
-    judge: Judge
+    judge: Engine
     forfeits: Forfeits
     foreseen: Forfeits
     """The forfeits that can be found at no cost, used to estimate requests for the budget."""
@@ -142,11 +138,12 @@ class _Run:
         judge, forfeits = self.judge, self.forfeits
 
         def compare(pair: Pair) -> Comparison | None:
-            return None if forfeits.decides(pair) else judge.compare(pair.first, pair.second)
+            _, first, second = pair
+            return None if forfeits.decides(pair) else judge.pairwise.compare(first, second)
 
         forfeits.check_ahead(pairs)
         for pair, comparison in zip(pairs, judge.map(compare, pairs), strict=True):
-            ways = list(_every_way(judge, pair))
+            ways = list(pair.every_way(judge.config.pairwise.wordings))
             if comparison is None:
                 self._forfeit(ways)
             elif comparison.error:
@@ -165,7 +162,7 @@ class _Run:
             pair, wording = question
             if self.forfeits.decides(pair):
                 return None
-            return judge.choose(pair.first, pair.second, wording=wording)
+            return judge.pairwise.choose(pair.first, pair.second, wording)
 
         questions = race.next_questions()
         least = sum(map(self._cost, questions[: systems - 1]))

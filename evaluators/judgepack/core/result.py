@@ -1,6 +1,6 @@
 """What judging one case gives: a pass, a fail or an error."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any, Literal
 
@@ -11,7 +11,7 @@ Status = Literal["pass", "fail", "error"]
 
 @dataclass(slots=True)
 class Usage:
-    """What some work cost. Stored verdicts cost nothing, and are counted apart."""
+    """What some work cost. Stored replies cost nothing, and are counted apart."""
 
     requests: int = 0
     prompt_tokens: int = 0
@@ -31,6 +31,13 @@ class Usage:
     """Spot checks in which the strong judge decided otherwise."""
     cost: float | None = None
     """Known only where prices are configured."""
+
+    @classmethod
+    def total(cls, parts: Iterable["Usage"]) -> "Usage":
+        total = cls()
+        for part in parts:
+            total.add(part)
+        return total
 
     def add(self, other: "Usage") -> None:
         for name in _USAGE_FIELDS:
@@ -85,11 +92,11 @@ class Result:
     status: Status
     signature: str
     reason: str
-    """The verdict in one line, or the error."""
+    """Why it passed or failed in one line, or the error."""
     score: float | None = None
     """From 0 to 1. It is 0 where a gate failed."""
     mean: float | None = None
-    """The weighted mean, whatever the gates say. None where a failed check spared the rest."""
+    """The weighted mean, whatever the gates say. None where a failed check skipped the rest."""
     dimensions: Mapping[str, Mark] = field(default_factory=dict)
     checks: Mapping[str, Mark] = field(default_factory=dict)
     judgement: str | None = None
@@ -111,7 +118,7 @@ class Result:
         return {**self.dimensions, **self.checks}
 
     def explain(self) -> str:
-        """The verdict and every reason behind it, as both hosts show it."""
+        """The outcome and every reason behind it, as both hosts show it."""
         lines = [f"{name} {mark.score:.3g}: {mark.explain()}" for name, mark in self.marks.items()]
         trail = [f"(judgepack show {self.judgement})"] if self.judgement else []
         return "\n".join([self.reason, *lines, *trail])
@@ -139,9 +146,7 @@ class Result:
 def combined(results: Sequence[Result]) -> Result:
     """Several asserts or metrics as one result, with their signatures one to a line."""
     distinct = [each for at, each in enumerate(results) if each not in results[:at]]
-    usage = Usage()
-    for each in results:
-        usage.add(each.usage)
+    usage = Usage.total(each.usage for each in results)
     if error := next((each for each in distinct if each.error is not None), None):
         return replace(error, usage=usage)
     if len(distinct) == 1:
