@@ -65,7 +65,11 @@ def test_promptfoo_snippets_run(server, write, promptfoo, code):
     assert (run.code, bool(server.requests)) == (0, True), run.output
 
 
-@pytest.mark.parametrize("code", blocks("python", lambda code: "Judge.from_config" in code))
+def asks_a_judge(code):
+    return re.search(r"Judge.from_config|from judgepack import .*\b(score|rank|audit)\b", code)
+
+
+@pytest.mark.parametrize("code", blocks("python", asks_a_judge))
 def test_python_snippets_run(server, write, code):
     from judgepack import Case
 
@@ -73,7 +77,8 @@ def test_python_snippets_run(server, write, code):
     rows = [{"input": n, "system": s, "output": o} for n in range(10) for s, o in answers.items()]
     checks = {"cites_a_source": {"type": "regex", "pattern": "."}}
     write("judgepack.yaml", {"rubric": {"extends": "default", "checks": checks}})
-    exec(code, {"cases": [Case(**r) for r in rows]})
+    given = {"old_rows": rows[1::2], "new_rows": rows[::2], "logs": rows}
+    exec(code, given | {"cases": [Case(**r) for r in rows], "ask_a_person": lambda *_: 3})
     assert server.requests
 
 

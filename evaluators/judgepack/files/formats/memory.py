@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from judgepack.core.case import Case
+from judgepack.core.chat import is_chat
 from judgepack.files.formats.records import unwrap
 from judgepack.files.source import MAX_DEPTH, Source
 from judgepack.files.values import is_blank, to_plain
@@ -27,7 +28,14 @@ def holding(source: Source, data: object) -> Source:
 
 
 def _cells(frame: Any, source: Source) -> tuple[list[str], Iterable[tuple[Any, ...]]] | None:
-    """The column names and the rows of a polars or pandas DataFrame."""
+    """The column names and the rows of a dict of columns, or of a polars or pandas DataFrame."""
+    if isinstance(frame, Mapping):
+        columns = list(frame.values())
+        is_table = len(columns) > 1 and all(
+            isinstance(each, list) and len(each) == len(columns[0]) and not is_chat(each)
+            for each in columns
+        )
+        return (list(frame), zip(*columns, strict=True)) if is_table else None
     if hasattr(frame, "iter_rows"):
         return frame.columns, frame.iter_rows()
     if not hasattr(frame, "itertuples"):
