@@ -6,8 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from judgepack import Case
-from judgepack.checks.structure import field_f1
-from judgepack.core.check_kinds import FieldF1
+from judgepack.checks.field_f1 import FieldF1
 from judgepack.core.errors import InputError
 
 FENCED = 'Here:\n```json\n{"a": 1}\n```'
@@ -126,6 +125,6 @@ values = st.recursive(
 @given(values, values)
 def test_field_f1_is_bounded_and_one_for_the_same(a, b):
     def f1(answer, reference):
-        return field_f1(FieldF1(type="field_f1"), Case(output=answer, reference=reference))[0]
+        return FieldF1(type="field_f1").score(Case(output=answer, reference=reference))[0]
 
     assert 0 <= f1(a, b) <= f1(a, a) == 1

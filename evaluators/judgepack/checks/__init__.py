@@ -1,1 +1,1 @@
-"""The fast line: signals from 0 to 1 that need no judge."""
+"""Scores from 0 to 1 that need no judge. `base` says how to add a kind of check."""

@@ -5,24 +5,22 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
 
-import regex
-
-from judgepack.checks.columns import texts_of
+from judgepack.checks.base import Comparing, Scored, texts_of
 from judgepack.checks.words import CHARACTER_WORD, words
 from judgepack.core.case import Case
-from judgepack.core.check_kinds import Overlap
 from judgepack.core.errors import JudgeError
 
 References = str | Sequence[str]
 
-# A longest common subsequence takes time in the product of the two lengths.
+# The time to find a longest common subsequence grows with the product of the two lengths.
 MAX_WORDS = 100_000
-# Curly quotes and dashes stay as sacrebleu has them, since English is written with them too.
+# Curly quotes and dashes are left to sacrebleu, since English uses them too.
 _STANDS_ALONE = rf"(?V1){CHARACTER_WORD}|[\p{{P}}--[\x00-\x7f\u2000-\u206f]]"
 
 
 def bleu(text: str, references: References) -> float:
-    """sacrebleu's sentence BLEU of the whole text, over the n-gram orders that it can have."""
+    """sacrebleu's sentence BLEU of the whole text, without n-grams longer than the text."""
+    import regex
     from sacrebleu import sentence_bleu
 
     def spaced(text: str) -> str:
@@ -33,7 +31,7 @@ def bleu(text: str, references: References) -> float:
 
 
 def rouge_n(text: str, references: References, n: int) -> float:
-    """The F1 of shared runs of n words, against the closest reference."""
+    """The F1 of shared n-grams, against the closest reference."""
     return _best(partial(_shared_runs, n), text, references)
 
 
@@ -50,11 +48,14 @@ _MEASURES: dict[str, tuple[str, Callable[[str, References], float]]] = {
 }
 
 
-def overlap(check: Overlap, case: Case) -> tuple[float, str]:
-    title, measure = _MEASURES[check.type]
-    references = texts_of(case, check.column)
-    against = f"{len(references)} references" if len(references) > 1 else f"the {check.column}"
-    return measure(case.output or "", references), f"{title} against {against}."
+class Overlap(Comparing):
+    """Sentence BLEU, or the F1 of ROUGE-1, ROUGE-2 or ROUGE-L."""
+
+    def score(self, case: Case) -> Scored:
+        title, measure = _MEASURES[self.type]
+        references = texts_of(case, self.column)
+        against = f"{len(references)} references" if len(references) > 1 else f"the {self.column}"
+        return measure(case.output or "", references), f"{title} against {against}."
 
 
 def _several(references: References) -> Sequence[str]:

@@ -1,15 +1,17 @@
-"""Checks that ask a service: the team's own scoring API, and an embeddings endpoint."""
+"""Checks that call a service: the team's own scoring API, and an embeddings endpoint."""
 
 import math
 import threading
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Any, Self
 
-from judgepack.checks.columns import texts_of, value_of
+from pydantic import Field, model_validator
+
+from judgepack.checks.base import Comparing, RunnableCheck, Scored, Scorer, json_value, texts_of
 from judgepack.core.case import Case
 from judgepack.core.config import Config
-from judgepack.core.costly_checks import Remote, Similarity
-from judgepack.core.endpoint import Price
+from judgepack.core.document import Sentence, problem
+from judgepack.core.endpoint import Connection, Price, Url
 from judgepack.core.errors import JudgeError
 from judgepack.core.text import as_text, digest, from_json, shorten
 from judgepack.files.values import quoted
@@ -23,21 +25,21 @@ if TYPE_CHECKING:
     from judgepack.llm.service import Service
 
 
-class _Caller:
-    """Takes the judge's patience where the check sets none, and never its key or headers."""
+class _Client:
+    """Uses the judge's timeouts and retries unless the check sets its own, but never its key."""
 
     def __init__(
-        self, url: str, check: Remote | Similarity, config: Config, gateway: Gateway, **options: Any
+        self, url: str, check: Connection, config: Config, gateway: Gateway, **options: Any
     ) -> None:
         inherited = {"timeout", "deadline", "retries"} - check.model_fields_set
         connection = check.model_copy(update=config.judge.model_dump(include=inherited))
         self._arguments, self._options = (url, connection, gateway), options
         self._lock = threading.Lock()
         self._service: Service | None = None
-        self.address = public_address(url)
+        self.address, self.gateway = public_address(url), gateway
 
     def post(self, body: dict[str, Any], key: str, trace: Trace) -> dict[str, Any]:
-        # A stored answer needs no HTTP library.
+        # Imported here, so that a stored score loads no HTTP library.
         from judgepack.llm.service import Service
 
         with self._lock:
@@ -45,7 +47,8 @@ class _Caller:
         return self._service.post(body, key, trace)[0]
 
 
-def _dig(value: Any, path: str) -> Any:
+def _at_path(value: Any, path: str) -> Any:
+    """The part of a reply at a dotted path such as results.0.score, or None."""
     if isinstance(value, dict) and path in value:
         return value[path]
     for step in path.split("."):
@@ -54,83 +57,114 @@ def _dig(value: Any, path: str) -> Any:
     return value
 
 
-class RemoteCheck:
-    def __init__(self, check: Remote, config: Config, gateway: Gateway) -> None:
-        self._check = check
-        self._gateway = gateway
-        self._caller = _Caller(check.url, check, config, gateway)
-        reading = {"headers", "score_field", "reason_field", "range", "version"}
-        self._identity = [self._caller.address, check.model_dump(include=reading)]
+class Remote(RunnableCheck, Connection):
+    """The score that the team's own API gives."""
 
-    def __call__(self, case: Case, trace: Trace) -> tuple[float, str]:
-        sent = {name: value_of(case, column) for name, column in self._check.send.items()}
+    costly = True
+    default_min = 0.8
+
+    url: Url = Field(repr=False)
+    send: dict[str, str] = Field(default={"prompt": "input", "output": "output"}, min_length=1)
+    """Each field of the request, and the case's field or column that fills it."""
+    body: dict[str, Any] = Field(default_factory=dict)
+    """Further fields, the same in every request."""
+    score_field: Sentence = "score"
+    """Where the reply has the score. Dots go deeper, as in results.0.score."""
+    reason_field: Sentence = "reason"
+    range: tuple[float, float] = (0, 1)
+    """The worst score and the best, which become 0 and 1."""
+    version: Annotated[str, Field(coerce_numbers_to_str=True)] | None = None
+    """Scores are reused only under a version, since a service can change behind its address."""
+
+    @model_validator(mode="after")
+    def _has_a_range(self) -> Self:
+        if self.range[0] == self.range[1]:
+            raise problem("Give the worst score and then the best, such as [0, 100].", "range")
+        return self
+
+    @property
+    def needs(self) -> tuple[str, ...]:
+        return tuple(self.send.values())
+
+    def prepare(self, config: Config, gateway: Gateway) -> Scorer:
+        return partial(self._score, _Client(self.url, self, config, gateway))
+
+    def _score(self, client: _Client, case: Case, trace: Trace) -> Scored:
+        sent = {name: json_value(case, column) for name, column in self.send.items()}
         # YAML and spreadsheets hold dates, which JSON has only as text.
-        body = from_json(as_text(self._check.body | sent))
-        key = digest([self._identity, body], 40)
-        if self._check.version is None:
+        body = from_json(as_text(self.body | sent))
+        reading = {"headers", "score_field", "reason_field", "range", "version"}
+        key = digest([[client.address, self.model_dump(include=reading)], body], 40)
+        if self.version is None:
             trace.keys.append(key)
-            answer = self._ask(body, key, trace)
+            answer = self._ask(client, body, key, trace)
         else:
-            answer = self._gateway.once(key, trace, partial(self._ask, body, key, trace))
+            answer = client.gateway.once(key, trace, partial(self._ask, client, body, key, trace))
         return answer.value["score"], answer.value["reason"]
 
-    def _ask(self, body: dict[str, Any], key: str, trace: Trace) -> StoredValue:
-        check, unmetered = self._check, trace.usage.unmetered
-        reply = self._caller.post(body, key, trace)
-        # A scoring API has no tokens to count, and must not put the judge's counts in doubt.
+    def _ask(self, client: _Client, body: dict[str, Any], key: str, trace: Trace) -> StoredValue:
+        unmetered = trace.usage.unmetered
+        reply = client.post(body, key, trace)
+        # A scoring API uses no tokens, so its reply must not mark the totals as incomplete.
         trace.usage.unmetered = unmetered
-        worst, best = check.range
-        score = _dig(reply, check.score_field)
+        worst, best = self.range
+        score = _at_path(reply, self.score_field)
         if not isinstance(score, int | float):
             raise JudgeError(
-                f"{self._caller.address} gave no number in '{check.score_field}'. Set "
+                f"{client.address} gave no number in '{self.score_field}'. Set "
                 f"'score_field' to where it is. The reply: {shorten(as_text(reply), 200)}"
             )
-        if not min(check.range) <= score <= max(check.range):
+        if not min(self.range) <= score <= max(self.range):
             raise JudgeError(
-                f"{self._caller.address} gave {quoted(score)}, outside {worst:g} to {best:g}. "
+                f"{client.address} gave {quoted(score)}, outside {worst:g} to {best:g}. "
                 "Set 'range' to its worst and best scores."
             )
-        reason = _dig(reply, check.reason_field) or f"The service gave {score:g}."
+        reason = _at_path(reply, self.reason_field) or f"The service gave {score:g}."
         value = {"score": abs((score - worst) / (best - worst)), "reason": as_text(reason)}
         return StoredValue(value)
 
 
-class SimilarityCheck:
-    def __init__(self, check: Similarity, config: Config, gateway: Gateway) -> None:
-        self._check = check
-        self._gateway = gateway
-        price = None if check.price is None else Price(input=check.price, output=0)
-        url = route(check.base_url, "/embeddings")
-        self._caller = _Caller(url, check, config, gateway, name=check.model, price=price)
+class Similarity(Comparing, Connection):
+    """The cosine of two embeddings from an OpenAI-compatible endpoint, or 0 if it is negative."""
 
-    def __call__(self, case: Case, trace: Trace) -> tuple[float, str]:
-        column = self._check.column
-        references = texts_of(case, column)
-        ours, *theirs = (self._embed(text, trace) for text in (case.output or "", *references))
+    costly = True
+    model: Sentence
+    base_url: Url = Field(repr=False)
+    price: float | None = Field(default=None, ge=0)
+    """The cost of a million tokens."""
+
+    def prepare(self, config: Config, gateway: Gateway) -> Scorer:
+        price = None if self.price is None else Price(input=self.price, output=0)
+        url = route(self.base_url, "/embeddings")
+        client = _Client(url, self, config, gateway, name=self.model, price=price)
+        return partial(self._score, client)
+
+    def _score(self, client: _Client, case: Case, trace: Trace) -> Scored:
+        texts = [case.output or "", *texts_of(case, self.column)]
+        ours, *theirs = (self._embed(client, text, trace) for text in texts)
         if any(len(each) != len(ours) for each in theirs):
             raise JudgeError(
                 "The embeddings differ in size, so the model has changed under its name. "
                 "Run once with JUDGEPACK_REFRESH=1."
             )
         cosine = max(_cosine(ours, each) for each in theirs)
-        reason = f"Cosine {cosine:.3f} with the {column}, by {self._check.model}."
+        reason = f"Cosine {cosine:.3f} with the {self.column}, by {self.model}."
         return min(max(cosine, 0), 1), reason
 
-    def _embed(self, text: str, trace: Trace) -> list[float]:
-        """One text a request, so that a reference which many answers share is paid for once."""
-        body = {"model": self._check.model, "input": text, "encoding_format": "float"}
-        key = digest([self._caller.address, body], 40)
+    def _embed(self, client: _Client, text: str, trace: Trace) -> list[float]:
+        """One request for each text, so that a reference shared by many answers is paid once."""
+        body = {"model": self.model, "input": text, "encoding_format": "float"}
+        key = digest([client.address, body], 40)
 
         def ask() -> StoredValue:
-            reply = self._caller.post(body, key, trace)
-            vector = _dig(reply, "data.0.embedding")
+            reply = client.post(body, key, trace)
+            vector = _at_path(reply, "data.0.embedding")
             numbers = isinstance(vector, list) and all(isinstance(x, int | float) for x in vector)
             if not (numbers and 0 < math.hypot(*vector) < math.inf):
                 raise JudgeError(f"Not an embedding: {shorten(as_text(reply), 200)}")
             return StoredValue(vector, tokens=token_counts(reply)[0] or 0)
 
-        vector: list[float] = self._gateway.once(key, trace, ask).value
+        vector: list[float] = client.gateway.once(key, trace, ask).value
         return vector
 
 

@@ -5,8 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, RootModel
 
-from judgepack.core.check import Check
-from judgepack.core.check_kinds import KINDS, parse_check
+from judgepack.core.check import KINDS, Check, parse_check
 from judgepack.core.document import Document
 from judgepack.core.errors import suggest
 from judgepack.core.rubric import Rubric
@@ -23,7 +22,7 @@ def rubric_of_one(
     threshold: float | None,
     source: str,
 ) -> Rubric:
-    """The rubric's check of that name with `settings` laid over it, or else a new check.
+    """The rubric's check of that name with `settings` applied to it, or else a new check.
 
     Its gate becomes the threshold, so that a host shows the check's own score on a fail as well.
     """

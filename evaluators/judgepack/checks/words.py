@@ -1,9 +1,7 @@
-"""What a word is, in any script."""
+"""Split text into words and normalise it, in any script."""
 
 import string
 import unicodedata
-
-import regex
 
 # Korean has spaces, but joins its particles to the word before, so it is read by syllable too.
 UNSPACED = (
@@ -23,18 +21,23 @@ def words(text: str) -> list[str]:
     """Lower-case words without punctuation. In scripts without spaces, each character is one."""
     if text.isascii():
         return text.lower().translate(_ASCII_BREAKS).split()
+    import regex
+
     return regex.findall(_WORD, unicodedata.normalize("NFKC", text).casefold())
 
 
-def level(text: str, *, ignore_case: bool = True) -> str:
+def normalise(text: str, *, ignore_case: bool = True) -> str:
     """The text without differences of width, spacing or apostrophe: '９９ 元' is '99元'."""
     text = " ".join(unicodedata.normalize("NFKC", text).replace("’", "'").split())
-    text = text if text.isascii() else regex.sub(_IDLE_SPACE, "", text)
+    if not text.isascii():
+        import regex
+
+        text = regex.sub(_IDLE_SPACE, "", text)
     return text.casefold() if ignore_case else text
 
 
 def comparable(text: str, *, loose: bool) -> str:
     """The form in which two short answers count as equal."""
     if loose:
-        return level(text).removesuffix(".").removesuffix("。")
+        return normalise(text).removesuffix(".").removesuffix("。")
     return unicodedata.normalize("NFC", text).replace("\r\n", "\n").strip()

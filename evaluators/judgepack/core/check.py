@@ -1,11 +1,37 @@
-"""What every check has in common. The kinds of check are in `check_kinds`."""
+"""The list of the kinds of check, and the settings that all of them have."""
 
 from collections.abc import Mapping
+from pkgutil import resolve_name
 from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import BeforeValidator, Field, SerializeAsAny, model_validator
 
-from judgepack.core.document import Settings
+from judgepack.core.document import Settings, problem
+from judgepack.core.errors import suggest
+
+# Each kind's class in `judgepack.checks`. A class is imported only when a rubric names its kind,
+# since every promptfoo assert pays for its imports. No code in `core` depends on any one of them.
+KINDS = {
+    "required_keywords": "keywords:Keywords",
+    "forbidden_keywords": "keywords:Keywords",
+    "regex": "patterns:Regex",
+    "exact_match": "exact_match:ExactMatch",
+    "json": "valid_json:Json",
+    "json_schema": "valid_json:JsonSchema",
+    "field_f1": "field_f1:FieldF1",
+    "bleu": "overlap:Overlap",
+    "rouge_1": "overlap:Overlap",
+    "rouge_2": "overlap:Overlap",
+    "rouge_l": "overlap:Overlap",
+    "refusal": "refusal:Refusal",
+    "latency": "latency_cost_length:Latency",
+    "cost": "latency_cost_length:Cost",
+    "length": "latency_cost_length:Length",
+    "semantic_similarity": "services:Similarity",
+    "remote": "services:Remote",
+    "python": "python_function:Function",
+    "code": "code:Code",
+}
 
 
 class Check(Settings):
@@ -20,10 +46,14 @@ class Check(Settings):
 
     default_min: ClassVar[float | None] = None
     """Makes this kind a gate where neither `min` nor `weight` is given."""
+    costly: ClassVar[bool] = False
+    """It calls a service or runs code, so it runs only after the cheap gates have passed."""
+    reads_metadata: ClassVar[bool] = False
+    """It reads metadata that `needs` does not list."""
 
     @model_validator(mode="after")
     def _gate_or_count(self) -> Self:
-        # These stay unset, so that a rubric which extends this one works them out anew.
+        # Not recorded as set, so that a rubric which extends this one computes them again.
         if not {"min", "weight"} & self.model_fields_set:
             object.__setattr__(self, "min", self.default_min)
         if "weight" not in self.model_fields_set:
@@ -40,34 +70,22 @@ class Check(Settings):
         """The path of a file whose content decides the score, from the config's folder."""
         return None
 
-    @property
-    def costly(self) -> bool:
-        """It calls out or runs code, so it waits until the cheap gates have passed."""
-        return False
+
+def check_class(kind: str) -> type[Check]:
+    found: type[Check] = resolve_name(f"judgepack.checks.{KINDS[kind]}")
+    return found
 
 
-class Rule(Check):
-    """Something that an answer must do, so that it gates unless it is given a `weight`."""
-
-    default_min = 1.0
-
-
-class Comparing(Check):
-    """A check that holds the answer against what the case expects."""
-
-    column: str = "reference"
-    """The field or column that holds what is expected. Of several texts, the closest counts."""
-
-    @property
-    def needs(self) -> tuple[str, ...]:
-        return (self.column,)
-
-
-def _of_its_kind(settings: Any) -> Any:
-    # Most rubrics have no checks, and should not pay for defining them.
-    from judgepack.core.check_kinds import parse_check
-
-    return settings if isinstance(settings, Check) else parse_check(settings)
+def parse_check(settings: Any) -> Check:
+    """The settings as the class that their `type` names. Call it from within a validator."""
+    if isinstance(settings, Check):
+        return settings
+    if not isinstance(settings, Mapping):
+        raise problem("Write this as a block of 'key: value' lines, such as {min: 0.5}.")
+    if (kind := str(settings.get("type"))) not in KINDS:
+        advice = "A check with a name of your own needs a 'type'."
+        raise problem(f"'{kind}' is no kind of check. {suggest(kind, KINDS)} {advice}", "type")
+    return check_class(kind).model_validate(settings)
 
 
 def _typed_by_name(checks: Any) -> Any:
@@ -80,6 +98,6 @@ def _typed_by_name(checks: Any) -> Any:
 
 
 Checks = Annotated[
-    dict[str, Annotated[SerializeAsAny[Check], BeforeValidator(_of_its_kind)]],
+    dict[str, Annotated[SerializeAsAny[Check], BeforeValidator(parse_check)]],
     BeforeValidator(_typed_by_name),
 ]

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from pydantic import Field
 
-from judgepack.core.document import Document, Settings
+from judgepack.core.document import Document, Names, Sentence, Settings, Share
 from judgepack.core.endpoint import JudgeSettings
 from judgepack.core.errors import suggest
-from judgepack.core.rubric import Names, Rubric, Sentence, Share
+from judgepack.core.rubric import Rubric
 from judgepack.core.rubric_loader import RubricLoader
 
 if TYPE_CHECKING:

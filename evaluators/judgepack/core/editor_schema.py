@@ -1,4 +1,4 @@
-"""The JSON Schema of judgepack.yaml, by which editors complete and explain it."""
+"""The JSON Schema of judgepack.yaml, which editors use for completion and help."""
 
 import ast
 import inspect
@@ -9,7 +9,7 @@ from typing import Any
 from pydantic import BaseModel
 from pydantic.json_schema import GenerateJsonSchema, models_json_schema
 
-from judgepack.core.check_kinds import KINDS
+from judgepack.core.check import KINDS, check_class
 from judgepack.core.config import OPTIONAL_BLOCKS, ConfigFile
 from judgepack.core.rubric import Rubric
 from judgepack.core.rubric_loader import built_in_names
@@ -23,7 +23,7 @@ _NULL = {"type": "null"}
 class _Generator(GenerateJsonSchema):
     def model_schema(self, schema: Any) -> Schema:
         generated = super().model_schema(schema)
-        # pydantic can read these itself, but only by slowing every import.
+        # pydantic can read field docstrings itself, but that would slow every import.
         for name, text in _field_docs(schema["cls"]).items():
             generated["properties"].get(name, {})["description"] = text
         return generated
@@ -61,12 +61,13 @@ def _any_of(*options: Schema) -> Schema:
 
 def editor_schema() -> Schema:
     blocks = {key: resolve_name(model) for key, model in OPTIONAL_BLOCKS.items()}
-    models: list[type[BaseModel]] = [ConfigFile, Rubric, *blocks.values(), *KINDS.values()]
+    classes = {kind: check_class(kind) for kind in KINDS}
+    models: list[type[BaseModel]] = [ConfigFile, Rubric, *blocks.values(), *classes.values()]
     _, schema = models_json_schema([(m, "validation") for m in models], schema_generator=_Generator)
     definitions = schema["$defs"]
 
     # A rubric that extends another gives only what differs, and a check's name can be its type.
-    kinds = {kind: model.__name__ for kind, model in KINDS.items()}
+    kinds = {kind: model.__name__ for kind, model in classes.items()}
     for name in ("Dimension", *kinds.values()):
         definitions[name].pop("required", None)
     for name in kinds.values():

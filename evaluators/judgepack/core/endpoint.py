@@ -5,8 +5,7 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, Field
 
-from judgepack.core.document import Settings, problem
-from judgepack.core.rubric import Sentence
+from judgepack.core.document import Sentence, Settings, problem
 
 
 def _url(url: str) -> str:

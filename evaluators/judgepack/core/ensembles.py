@@ -4,9 +4,8 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from judgepack.core.document import Settings, problem
+from judgepack.core.document import Sentence, Settings, Share, problem
 from judgepack.core.endpoint import Connection, JudgeSettings
-from judgepack.core.rubric import Sentence, Share
 
 
 class Member(JudgeSettings):

@@ -5,8 +5,7 @@ from typing import Literal, get_args
 
 from pydantic import Field, field_validator
 
-from judgepack.core.document import Settings, problem
-from judgepack.core.rubric import Names
+from judgepack.core.document import Names, Settings, problem
 
 Kind = Literal[
     "key", "email", "national_id", "card", "ip", "phone", "name", "address", "birth_date", "account"

@@ -6,11 +6,11 @@ from functools import cached_property
 from itertools import chain
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
-from pydantic import BeforeValidator, Field, StringConstraints, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from judgepack.core.case import Case, field_of
 from judgepack.core.check import Check, Checks
-from judgepack.core.document import Settings, problem
+from judgepack.core.document import Names, Sentence, Settings, Share, problem
 from judgepack.core.errors import JudgeError, suggest
 from judgepack.core.media import require_showable
 from judgepack.core.text import count_han, digest, fold
@@ -19,19 +19,11 @@ from judgepack.core.text import count_han, digest, fold
 DIGITS = 10
 _NO_IMAGE = "An example cannot hold an image. Describe it in words."
 
-Sentence = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
-Share = Annotated[float, Field(ge=0, le=1)]
-
-
-def _listed(value: Any) -> Any:
-    return [value] if isinstance(value, str) else value
-
 
 def _yes_no_as_number(value: Any) -> Any:
     return {"yes": 1, "no": 0}.get(value.lower(), value) if isinstance(value, str) else value
 
 
-Names = Annotated[tuple[Sentence, ...], BeforeValidator(_listed)]
 Level = Annotated[int, BeforeValidator(_yes_no_as_number)]
 
 
@@ -236,7 +228,7 @@ class Rubric(Settings):
     ) -> dict[str, Any]:
         """Plain sentences as gates, so that good marks elsewhere cannot hide a missed one."""
         if not isinstance(criteria, Mapping):
-            sentences = _listed(criteria)
+            sentences = [criteria] if isinstance(criteria, str) else criteria
             numbered = {f"criterion_{n}": text for n, text in enumerate(sentences, 1)}
             criteria = numbered if len(sentences) != 1 else {"criterion": sentences[0]}
         low, high = self.scale

@@ -4,7 +4,6 @@ from collections import Counter
 from statistics import fmean
 
 from judgepack.core.case import SHOWN, Case, field_of
-from judgepack.core.check_kinds import Cost, Latency
 from judgepack.core.estimate import Estimate
 from judgepack.core.result import Result
 from judgepack.core.rubric import Rubric
@@ -50,5 +49,5 @@ def _reads_metadata(rubric: Rubric) -> bool:
     """Duplicates share their texts. They need not share a latency, or any other metadata."""
     needs = (field_of(name) for part in rubric.parts.values() for name in part.needs)
     return any(name not in SHOWN for name in needs) or any(
-        check.costly or isinstance(check, Latency | Cost) for check in rubric.checks.values()
+        check.costly or check.reads_metadata for check in rubric.checks.values()
     )

@@ -1,19 +1,22 @@
-"""A check that is the team's own Python function."""
+"""A score from the team's own Python function."""
 
-import asyncio
 import inspect
 import sys
-from functools import cache
+from collections.abc import Callable
+from functools import cache, partial
 from importlib import import_module
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from threading import RLock
 from types import ModuleType
-from typing import Any
+from typing import Any, Self
 
+from pydantic import Field, model_validator
+
+from judgepack.checks.base import RunnableCheck, Scored, Scorer
 from judgepack.core.case import Case
 from judgepack.core.config import Config
-from judgepack.core.costly_checks import Function
+from judgepack.core.document import Names, Sentence, problem
 from judgepack.core.errors import InputError, JudgeError, suggest
 from judgepack.core.text import as_text, digest, shorten
 from judgepack.core.threads import in_background
@@ -22,10 +25,36 @@ from judgepack.llm.gateway import Gateway, Trace
 _loading = RLock()
 
 
-class FunctionCheck:
-    def __init__(self, check: Function, config: Config, gateway: Gateway) -> None:
-        self._check = check
-        source, _, name = check.function.rpartition(":")
+class Function(RunnableCheck):
+    """What the team's own Python function returns for the case."""
+
+    costly = True
+    function: Sentence
+    """path/to/file.py:name, or package.module:name."""
+    options: dict[str, Any] = Field(default_factory=dict)
+    """Keyword arguments, passed after the case."""
+    columns: Names = ()
+    """Fields that a case must have."""
+    timeout: float = Field(default=120, gt=0, le=86_400)
+
+    @model_validator(mode="after")
+    def _names_a_function(self) -> Self:
+        source, _, name = self.function.rpartition(":")
+        if not (source and name.isidentifier()):
+            raise problem("Give the file and the function, such as checks.py:polite.", "function")
+        return self
+
+    @property
+    def needs(self) -> tuple[str, ...]:
+        return self.columns
+
+    @property
+    def file(self) -> str | None:
+        source = self.function.rpartition(":")[0].removeprefix("file://")
+        return source if source.endswith(".py") else None
+
+    def prepare(self, config: Config, gateway: Gateway) -> Scorer:
+        source, _, name = self.function.rpartition(":")
         try:
             with _loading:
                 module = _load(source.removeprefix("file://"), config.folder)
@@ -34,11 +63,11 @@ class FunctionCheck:
         functions = dict(inspect.getmembers(module, callable))
         if name not in functions:
             raise InputError(f"{source} has no function '{name}'. {suggest(name, functions)}")
-        self._function = functions[name]
+        return partial(self._score, functions[name])
 
-    def __call__(self, case: Case, trace: Trace) -> tuple[float, str]:
-        name, timeout = self._check.function, self._check.timeout
-        pending = in_background(lambda: self._call(case))
+    def _score(self, function: Callable[..., Any], case: Case, trace: Trace) -> Scored:
+        name, timeout = self.function, self.timeout
+        pending = in_background(lambda: self._call(function, case))
         try:
             error = pending.exception(timeout)
         except TimeoutError:
@@ -52,7 +81,7 @@ class FunctionCheck:
                 pass
             case score:
                 reason = None
-        # Asked this way, numpy's numbers and booleans count too.
+        # This test also accepts numpy's numbers and booleans.
         if not (hasattr(score, "__float__") and not hasattr(score, "__len__") and 0 <= score <= 1):
             raise JudgeError(
                 f"{name} returned {shorten(repr(returned), 100)}. "
@@ -60,9 +89,12 @@ class FunctionCheck:
             )
         return float(score), as_text(reason or f"{name} returned {score}.")
 
-    def _call(self, case: Case) -> Any:
-        returned = self._function(case, **self._check.options)
-        return asyncio.run(returned) if inspect.iscoroutine(returned) else returned
+    def _call(self, function: Callable[..., Any], case: Case) -> Any:
+        if not inspect.iscoroutine(returned := function(case, **self.options)):
+            return returned
+        import asyncio
+
+        return asyncio.run(returned)
 
 
 def _describe(error: BaseException) -> str:
@@ -72,7 +104,7 @@ def _describe(error: BaseException) -> str:
 @cache
 def _load(source: str, folder: Path) -> ModuleType:
     path = folder / source if source.endswith(".py") else None
-    # Last on the path, its neighbours can be imported and cannot hide an installed package.
+    # Its folder goes last on the path, so that a file there cannot hide an installed package.
     if (home := str(path.parent if path else folder)) not in sys.path:
         sys.path.append(home)
     if path is None:

@@ -1,15 +1,16 @@
-"""JSON validity, and field-level F1 for extraction."""
+"""Field-normalise F1 for extraction.
 
-import json
-import re
+Nulls and blanks count as absent, and the order of a list does not matter.
+"""
+
 from collections import Counter
 from collections.abc import Iterator
-from typing import Any, NoReturn
+from typing import Any
 
-from judgepack.checks.columns import listing, value_of
+from judgepack.checks.base import Comparing, Scored, Texts, json_value, listing
+from judgepack.checks.valid_json import read_json
 from judgepack.checks.words import comparable
 from judgepack.core.case import Case
-from judgepack.core.check_kinds import FieldF1, Json
 from judgepack.core.errors import JudgeError, suggest
 from judgepack.core.text import as_text, from_json
 from judgepack.files.values import is_blank
@@ -17,63 +18,38 @@ from judgepack.files.values import is_blank
 Leaf = tuple[str, str]
 """A field's path and its value."""
 
-# Pairing records that differ takes time in the product of their numbers.
+# The time to pair records that differ grows with the product of their counts.
 MAX_UNPAIRED = 500
 MAX_DEPTH = 100
-_FENCE = re.compile(r"^```(?:json)?[ \t]*\r?\n(.*?)```", re.DOTALL | re.IGNORECASE | re.MULTILINE)
 
 
-def _refuse_constant(name: str) -> NoReturn:
-    raise ValueError(f"{name} is not a JSON value")
+class FieldF1(Comparing):
+    """F1 over the values of the answer's JSON and those of the expected JSON."""
 
+    fields: Texts = ()
+    """Count only these top-level fields."""
+    loose: bool = True
+    """Overlook case, character width, spacing and a final full stop."""
 
-def read_json(text: str, allow_fence: bool) -> Any:
-    """The value, or a ValueError that gives the reason for a score of 0."""
-    try:
-        return json.loads(text, parse_constant=_refuse_constant)
-    except RecursionError:
-        raise JudgeError("The JSON is nested too deeply to read.") from None
-    except ValueError as error:
-        if (fenced := _FENCE.search(text)) and allow_fence:
-            return read_json(fenced[1], allow_fence=False)
-        why = "it is in a code fence ('allow_fence: true' accepts that)" if fenced else error
-        raise ValueError(f"Not JSON: {why}.") from None
+    def score(self, case: Case) -> Scored:
+        try:
+            answer = read_json(case.output or "", allow_fence=True)
+        except ValueError as error:
+            return 0, str(error)
+        expected = from_json(json_value(case, self.column))
+        if self.column == "reference":
+            # A case splits a list into references, so a single one may have been a list of one.
+            expected = list(map(from_json, expected))
+            [first, *others] = expected
+            entry = isinstance(first, dict) or (isinstance(first, str) and first[0] not in "[{")
+            if not (others or (entry and isinstance(answer, list))):
+                expected = first
+        if not isinstance(expected, dict | list):
+            raise JudgeError(f"The case's '{self.column}' must be a JSON object or list.")
+        return self._compare(answer, expected)
 
-
-def valid_json(check: Json, case: Case) -> tuple[float, str]:
-    try:
-        read_json(case.output or "", check.allow_fence)
-    except ValueError as error:
-        return 0, str(error)
-    return 1, "Is JSON."
-
-
-def field_f1(check: FieldF1, case: Case) -> tuple[float, str]:
-    try:
-        answer = read_json(case.output or "", allow_fence=True)
-    except ValueError as error:
-        return 0, str(error)
-    expected = from_json(value_of(case, check.column))
-    if check.column == "reference":
-        # A case keeps a list as its entries, so a lone entry may have been a list of one.
-        expected = list(map(from_json, expected))
-        [first, *others] = expected
-        entry = isinstance(first, dict) or (isinstance(first, str) and first[0] not in "[{")
-        if not (others or (entry and isinstance(answer, list))):
-            expected = first
-    if not isinstance(expected, dict | list):
-        raise JudgeError(f"The case's '{check.column}' must be a JSON object or list.")
-    return _Comparer(check).score(answer, expected)
-
-
-class _Comparer:
-    """Nulls and blanks count as absent, and the order of a list does not count."""
-
-    def __init__(self, check: FieldF1) -> None:
-        self._check = check
-
-    def score(self, answer: Any, expected: Any) -> tuple[float, str]:
-        fields = self._check.fields
+    def _compare(self, answer: Any, expected: Any) -> Scored:
+        fields = self.fields
         # A misspelt field is absent from both sides, and would make every answer right.
         if fields and isinstance(expected, dict) and expected and not expected.keys() & fields:
             hint = suggest(fields[0], expected)
@@ -95,7 +71,7 @@ class _Comparer:
         return 2 * right.total() / size, reason
 
     def _narrow(self, value: Any) -> Any:
-        if not (fields := self._check.fields):
+        if not (fields := self.fields):
             return value
         if isinstance(value, list):
             return list(map(self._narrow, value))
@@ -116,7 +92,7 @@ class _Comparer:
         elif not is_blank(value):
             whole = isinstance(value, float) and value.is_integer()
             text = as_text(int(value) if whole else value)
-            yield path, comparable(text, loose=self._check.loose)
+            yield path, comparable(text, loose=self.loose)
 
     def _shared(self, ours: Any, theirs: Any, path: str) -> Iterator[Leaf]:
         if isinstance(ours, dict) and isinstance(theirs, dict):
@@ -134,7 +110,7 @@ def _below(path: str, name: str) -> str:
 
 
 def _pair(ours: list[Counter[Leaf]], theirs: list[Counter[Leaf]]) -> Iterator[tuple[int, int]]:
-    """Entries one to one, the most alike first, so that a value counts only in its own record."""
+    """Pair entries, the most similar first, so that a value counts only in its own record."""
     twins: dict[frozenset[Any], list[int]] = {}
     for j, leaves in enumerate(theirs):
         twins.setdefault(frozenset(leaves.items()), []).append(j)
