@@ -1,7 +1,9 @@
 """Settings written in YAML, with errors that point at the line to fix."""
 
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import cycle
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -18,6 +20,7 @@ from pydantic import (
 from pydantic_core import PydanticCustomError
 
 from judgepack.core.errors import InputError, suggest
+from judgepack.core.text import printable, shorten
 
 Place = Sequence[str | int]
 Model = TypeVar("Model", bound=BaseModel)
@@ -25,6 +28,7 @@ Model = TypeVar("Model", bound=BaseModel)
 MAX_BYTES = 2_000_000
 MAX_VALUES = 200_000
 MAX_DEPTH = 50
+_TOO_BIG = f"expands to more than the limit of {MAX_VALUES:,} values."
 
 
 def _listed(value: Any) -> Any:
@@ -37,7 +41,7 @@ Names = Annotated[tuple[Sentence, ...], BeforeValidator(_listed)]
 
 
 def problem(message: str, *at: str | int) -> PydanticCustomError:
-    """What a validator raises to blame a key below the model that it checks."""
+    """The error for a validator to raise. `at` is the path from its model to the wrong key."""
     return PydanticCustomError("setting", "{message}", {"at": at, "message": message})
 
 
@@ -72,18 +76,16 @@ class Document:
             if path.stat().st_size > MAX_BYTES:
                 raise InputError(f"{path}: over the limit of {MAX_BYTES:,} bytes for settings.")
             text = path.read_text(encoding="utf-8-sig")
-            root = _compose(text, path)
+            # The C composer recurses without a limit, so the guards run first.
+            list(guarded_events(text, path, MAX_DEPTH, MAX_VALUES, lambda event: 1, _TOO_BIG))
+            root = yaml.compose(text, yaml.CSafeLoader)
             data = root and yaml.constructor.SafeConstructor().construct_document(root)
         except OSError as error:
             raise InputError(f"{path}: {error.strerror}. Check the path.") from None
         except UnicodeDecodeError:
             raise InputError(f"{path}: not UTF-8 text. Save it as UTF-8.") from None
         except yaml.MarkedYAMLError as error:
-            mark = error.problem_mark
-            raise InputError(
-                f"{path}, line {mark.line + 1 if mark else 1}: not valid YAML ({error.problem}). "
-                "Indent with spaces, and put quotes around text that holds ': ' or ' #'."
-            ) from None
+            raise not_yaml(path, error) from None
         except (yaml.YAMLError, ValueError) as error:
             raise InputError(f"{path}: not valid YAML ({error}).") from None
         return cls(str(path), data, path.parent, root)
@@ -131,28 +133,51 @@ _PLAIN = {
 }
 
 
-def _compose(text: str, path: Path) -> yaml.Node | None:
-    """Parse to nodes, refusing repeated keys and files that aliases or nesting blow up."""
-    # The C parser recurses without a guard, so depth is measured on the flat events first.
-    depth = 0
+def _file_error(path: Path, message: str, mark: Any = None) -> InputError:
+    return InputError(f"{path}{f', line {mark.line + 1}' if mark else ''}: {message}")
+
+
+def not_yaml(path: Path, error: yaml.YAMLError) -> InputError:
+    message = (
+        f"not valid YAML ({getattr(error, 'problem', 'a control character')}). "
+        "Indent with spaces, and put quotes around text that holds ': ' or ' #'."
+    )
+    return _file_error(path, message, getattr(error, "problem_mark", None))
+
+
+def guarded_events(
+    text: str, path: Path, depth: int, size: int, size_of: Callable[[Any], int], too_big: str
+) -> Iterator[Any]:
+    """The YAML parser's events. Refuses repeated keys, and more than `depth` levels or `size`."""
+    total: float = 0
+    anchors: dict[str | None, float] = {}
+    parents: list[Any] = []
+    keys, at_key = set[str](), cycle([False])
     for event in yaml.parse(text, yaml.CSafeLoader):
-        depth += isinstance(event, yaml.CollectionStartEvent)
-        depth -= isinstance(event, yaml.CollectionEndEvent)
-        if depth > MAX_DEPTH:
-            raise InputError(f"{path}: nested deeper than the limit of {MAX_DEPTH} levels.")
-    root: yaml.Node | None = yaml.compose(text, yaml.CSafeLoader)
-    nodes = [root]
-    for node in nodes:
-        if len(nodes) > MAX_VALUES:
-            raise InputError(f"{path}: expands to more than the limit of {MAX_VALUES:,} values.")
-        if isinstance(node, yaml.SequenceNode):
-            nodes.extend(node.value)
-        elif isinstance(node, yaml.MappingNode):
-            seen = set()
-            for key, value in node.value:
-                if (name := str(key.value)) in seen:
-                    line = key.start_mark.line + 1
-                    raise InputError(f"{path}, line {line}: '{name}' is set twice. Remove one.")
-                seen.add(name)
-                nodes.append(value)
-    return root
+        yield event
+        if isinstance(event, yaml.CollectionEndEvent):
+            anchor, before, keys, at_key = parents.pop()
+            anchors[anchor] = total - before
+        elif not isinstance(event, yaml.NodeEvent):
+            continue
+        elif next(at_key) and isinstance(event, yaml.ScalarEvent):
+            if event.value in keys:
+                key = printable(shorten(event.value, 60))
+                raise _file_error(path, f"'{key}' is set twice. Remove one.", event.start_mark)
+            keys.add(event.value)
+        elif isinstance(event, yaml.AliasEvent):
+            total += anchors.get(event.anchor, 0)
+        elif isinstance(event, yaml.ScalarEvent):
+            anchors[event.anchor] = size_of(event)
+            total += anchors[event.anchor]
+        else:
+            parents.append((event.anchor, total, keys, at_key))
+            total += size_of(event)
+            # An alias inside its own anchor would expand without end.
+            anchors[event.anchor] = math.inf
+            keys, at_key = set(), cycle([isinstance(event, yaml.MappingStartEvent), False])
+        if len(parents) > depth:
+            message = f"nested deeper than the limit of {depth} levels."
+            raise _file_error(path, message, event.start_mark)
+        if total > size:
+            raise _file_error(path, too_big)
