@@ -158,9 +158,10 @@ def _is_address(text: str) -> bool:
 
 
 def _is_card(text: str) -> bool:
-    from stdnum import luhn
-
-    return len(number := digits(text)) >= 13 and bool(luhn.is_valid(number))
+    """The Luhn check: every second digit from the right is doubled, and all digits are summed."""
+    number = digits(text)
+    total = sum(sum(divmod(int(d) * (1 + at % 2), 10)) for at, d in enumerate(reversed(number)))
+    return len(number) >= 13 and number.isascii() and total % 10 == 0
 
 
 def _is_phone(regions: Sequence[str], text: str) -> bool:
