@@ -102,8 +102,9 @@ serve_with_transformers() {
     quietly "$CACHE/server/bin/hf" download "$1" --exclude 'onnx/*' --exclude 'runs/*'
     # A CPU without bfloat16 reads a prompt six times as fast in float32, at twice the memory.
     local precision
-    precision=$("$CACHE/server/bin/python" -c 'import os, torch
-native = torch.accelerator.is_available() or torch.cpu.get_capabilities().get("avx512_bf16")
+    precision=$(PYTHONPATH=$ROOT/scripts "$CACHE/server/bin/python" -c 'import os, torch
+from training.hardware import has_native_bfloat16
+native = torch.accelerator.is_available() or has_native_bfloat16("cpu")
 memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
 print("auto" if native or memory < 15e9 else "float32")')
     serve "$CACHE/server/bin/transformers" serve "$1" --dtype "$precision"

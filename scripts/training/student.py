@@ -11,6 +11,7 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 from judgepack.consistency.loss import unswap
 from judgepack.export import View
 from training.data import Item
+from training.hardware import has_native_bfloat16
 
 # The reason comes before the winner, and no unlabelled data can teach one. With a fixed reason
 # the choice is a single token, whose logits are what a server decodes.
@@ -41,23 +42,15 @@ def pack(sequences: Sequence[Sequence[int]]) -> tuple[dict[str, Tensor], list[Te
     return {"input_ids": tokens, "position_ids": positions, "attention_mask": mask}, paths
 
 
-def _precision(device: str) -> torch.dtype:
-    """Emulated bfloat16 is far slower than single precision."""
-    if device == "cuda":
-        native = torch.cuda.is_bf16_supported(including_emulation=False)
-    else:
-        native = device == "cpu" and torch.cpu.get_capabilities().get("avx512_bf16", False)
-    return torch.bfloat16 if native else torch.float32
-
-
 class Student:
     """A Llama-style chat model with LoRA, which changes nothing until it is trained."""
 
     def __init__(self, name: str, rank: int = 16) -> None:
         self.device = str(torch.accelerator.current_accelerator(check_available=True) or "cpu")
         self.tokenizer = AutoTokenizer.from_pretrained(name)
+        dtype = torch.bfloat16 if has_native_bfloat16(self.device) else torch.float32
         base = AutoModelForCausalLM.from_pretrained(
-            name, dtype=_precision(self.device), attn_implementation="sdpa"
+            name, dtype=dtype, attn_implementation="sdpa"
         ).to(self.device)
         # A preference can be smaller than the rounding of a bfloat16 logit.
         self._head = base.get_output_embeddings().weight.detach().float()
