@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Mapping
 
-from judgepack.core import text
+from judgepack.core.text import fold
 
 Aliases = Mapping[str, list[str]]
 
-# In folded form. Of two names for one field the earlier wins, but two answers are refused.
+# As `fold` writes them. If a file has two names for one field, the earlier one is used.
+# Two columns for the answer are an error.
 _CASE = {
     "id": "id caseid testid 编号 用例编号",
     "input": "input query question userinput userquery usermessage instruction prompt originprompt "
@@ -45,18 +46,15 @@ CASE: Aliases = {field: names.split() for field, names in _CASE.items()}
 VERDICT: Aliases = {field: names.split() for field, names in _VERDICT.items()}
 
 ORIGINS = "__origins"
-"""The key under which a reshaped row says what the file calls its new columns."""
+"""In a reshaped row, the key that maps its new columns to the file's own names."""
 
 
-def fold(name: str) -> str:
-    """A column's name, whatever its case, width and separators."""
-    if name.startswith("__"):
-        # promptfoo's `__expected` holds an assert, not a reference.
-        return name
-    return text.fold(name)
+def fold_column(name: str) -> str:
+    """`fold`, except for names such as promptfoo's `__expected`, which is not the reference."""
+    return name if name.startswith("__") else fold(name)
 
 
 def matching(names: Iterable[str], aliases: Iterable[str]) -> list[str]:
     """The names that are among the aliases, best first."""
-    folded = {fold(name): name for name in sorted(names)}
+    folded = {fold_column(name): name for name in sorted(names)}
     return [folded[alias] for alias in aliases if alias in folded]

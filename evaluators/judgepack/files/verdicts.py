@@ -9,7 +9,7 @@ from typing import Any, get_args
 
 from judgepack.core.verdict import Fault, Verdict, Winner
 from judgepack.files.formats.rows import read_rows
-from judgepack.files.names import fold
+from judgepack.files.names import fold_column
 from judgepack.files.shapes.columns import Columns
 from judgepack.files.shapes.verdict_layouts import PLAIN, Values, layout_of
 from judgepack.files.source import Source
@@ -101,10 +101,10 @@ def _converter(merged_judges: set[str]) -> Callable[[Values], Verdict]:
 def to_winner(value: Any, first: str, second: str) -> Winner | None:
     """Read a position or a candidate's name. Raises ValueError for anything else."""
     text = to_name(value) or ""
-    word = fold(text).rstrip(".。")
+    word = fold_column(text).rstrip(".。")
     sides: dict[Winner, str] = {"first": first, "second": second}
     named = [side for side, name in sides.items() if name == text] or [
-        side for side, name in sides.items() if fold(name) == word
+        side for side, name in sides.items() if fold_column(name) == word
     ]
     readings = {*named, *([_WINNERS[word]] if word in _WINNERS else [])}
     if len(readings) == 1:

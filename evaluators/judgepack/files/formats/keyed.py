@@ -4,7 +4,7 @@ from collections import Counter
 from itertools import chain
 from typing import Any
 
-from judgepack.files.names import CASE, fold, matching
+from judgepack.files.names import CASE, fold_column, matching
 from judgepack.files.source import Source
 
 _PARTS_OF_A_RECORD = ("request", "vars", "metadata")
@@ -33,10 +33,10 @@ def holds_rows(document: dict[str, Any], source: Source) -> bool:
     """Whether the keys are ids. In one record, such as a request and its response, they are not."""
     if not document or not all(isinstance(row, dict) for row in document.values()):
         return False
-    mapped = (fold(path.partition(".")[0]) for path in source.columns.values())
+    mapped = (fold_column(path.partition(".")[0]) for path in source.columns.values())
     fields = {*chain(*CASE.values()), *_PARTS_OF_A_RECORD, *mapped}
     # Among many ids, a few may happen to be the names of fields.
-    if 4 * sum(fold(key) in fields for key in document) >= len(document):
+    if 4 * sum(fold_column(key) in fields for key in document) >= len(document):
         return False
     if all(any(map(str.isdigit, key)) for key in document):
         return True

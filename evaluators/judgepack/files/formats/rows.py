@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from judgepack.core.errors import InputError
 from judgepack.core.text import from_json
 from judgepack.files.formats import records, sheets
-from judgepack.files.names import fold, matching
+from judgepack.files.names import fold_column, matching
 from judgepack.files.source import Source
 from judgepack.files.values import quoted, to_number
 
@@ -115,6 +115,6 @@ def find(value: Any, path: str, default: Any = None) -> Any:
     steps = path.split(".")
     for end in range(len(steps), 0, -1):
         head, rest = ".".join(steps[:end]), ".".join(steps[end:])
-        if found := [head] if head in value else matching(value, [fold(head)]):
+        if found := [head] if head in value else matching(value, [fold_column(head)]):
             return find(value[found[0]], rest, default) if rest else value[found[0]]
     return default

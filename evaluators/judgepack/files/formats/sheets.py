@@ -94,8 +94,8 @@ def _fields(cells: list[str], source: Source) -> dict[int, str]:
     """The field that each cell names, by the cell's position."""
     aliases = chain(names.VERDICT.items(), names.CASE.items(), [("human", ["human"])])
     known = {alias: field for field, each in aliases for alias in each}
-    known |= {names.fold(column): field for field, column in source.columns.items()}
-    folded = (names.fold(cell[:200]) for cell in cells)
+    known |= {names.fold_column(column): field for field, column in source.columns.items()}
+    folded = (names.fold_column(cell[:200]) for cell in cells)
     return {at: known[name] for at, name in enumerate(folded) if name in known}
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from judgepack.files.names import CASE, fold, matching
+from judgepack.files.names import CASE, fold_column, matching
 
 # The last word of a name says what a column holds: `model_answer`, but not `answer_type`.
 _AN_ANSWER = re.compile(
@@ -22,14 +22,14 @@ def rival_answers(names: Sequence[str]) -> list[str]:
     """The columns that could each be the answer, or none where that is clear."""
     if not (known := matching(names, CASE["output"])):
         return []
-    if fold(known[0]) == "provideroutput":
+    if fold_column(known[0]) == "provideroutput":
         return []
-    known = [name for name in known if fold(name) not in _OFTEN_THE_REFERENCE] or known
+    known = [name for name in known if fold_column(name) not in _OFTEN_THE_REFERENCE] or known
     others = [
         name
         for name in names
-        if fold(name) not in CASE["output"]
-        and _AN_ANSWER.search(fold(name))
-        and not _SOMEONE_ELSES.match(fold(name))
+        if fold_column(name) not in CASE["output"]
+        and _AN_ANSWER.search(fold_column(name))
+        and not _SOMEONE_ELSES.match(fold_column(name))
     ]
     return known + others if len(known + others) > 1 else []

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 from judgepack.files.formats.rows import Row
-from judgepack.files.names import Aliases, fold, matching
+from judgepack.files.names import Aliases, fold_column, matching
 from judgepack.files.shapes.answer_column import rival_answers
 from judgepack.files.source import Source
 from judgepack.files.values import is_blank, quoted
@@ -83,8 +83,8 @@ class Columns:
 
     def _work_out_layout(self, names: tuple[str, ...]) -> Layout | None:
         """None if nothing changes."""
-        taken = {fold(name) for pair in self._mapped.items() for name in pair}
-        free = [name for name in names if fold(name) not in taken]
+        taken = {fold_column(name) for pair in self._mapped.items() for name in pair}
+        free = [name for name in names if fold_column(name) not in taken]
         fields = {
             field: found
             for field, aliases in self._aliases.items()

@@ -7,7 +7,7 @@ from typing import Any
 
 from judgepack.core.chat import first
 from judgepack.files.formats.rows import Row, find
-from judgepack.files.names import CASE, ORIGINS, fold, matching
+from judgepack.files.names import CASE, ORIGINS, fold_column, matching
 from judgepack.files.values import from_cell, is_blank, to_name
 
 WHOLE = "whole conversation"
@@ -58,7 +58,7 @@ def _chats(rows: Iterable[Row], session: str, role: str, text: str) -> Iterator[
             for row in reversed(messages)
             for key, value in row.values.items()
             if key not in (session, role, text, *_OF_A_CALL) and not is_blank(value)
-            if fold(key) not in ["id", *_ORDER.split()]
+            if fold_column(key) not in ["id", *_ORDER.split()]
         }
         own = {"id": name, "messages": turns, WHOLE: True}
         origins = {"id": session, "messages": f"{role} + {text}"}

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from judgepack.core.text import from_json
-from judgepack.files.names import fold
+from judgepack.files.names import fold_column
 from judgepack.files.values import flatten, to_number
 
 _WHO = r"(?P<who>human|judge|人工|裁判)"
@@ -97,7 +97,7 @@ def _column(name: str) -> _Column | None:
     if not exact:
         what = what.replace("_", " ")
         what = _FILLER.sub("", what).strip(" -:()").replace(" ", "_")
-    if fold(parts["who"]) in ("judge", "裁判"):
+    if fold_column(parts["who"]) in ("judge", "裁判"):
         judge, _, dimension = what.rpartition(".")
         default = "judge" + parts.get("rater", "")
         return _Column(judge or default, dimension or "overall", False, exact)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from judgepack.core.case import Case
 from judgepack.core.text import CONTROL
 from judgepack.files.formats.rows import find
-from judgepack.files.names import CASE, fold
+from judgepack.files.names import CASE, fold_column
 from judgepack.files.shapes.replay import user_turns
 from judgepack.files.shapes.weights import STRATUM as STRATUM
 from judgepack.files.values import is_nothing, to_name
@@ -26,7 +26,7 @@ def value_of(case: Case, name: str) -> str | None:
     if value is None:
         # The fields of a logged request stand beside the others.
         path = name.removeprefix("request.")
-        own = next((key for key in ("system", "item") if fold(path) in CASE[key]), None)
+        own = next((key for key in ("system", "item") if fold_column(path) in CASE[key]), None)
         value = getattr(case, own) if own else find(case.metadata, path)
     return to_name(value)
 

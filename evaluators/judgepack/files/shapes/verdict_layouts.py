@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 from judgepack.core.verdict import Winner
-from judgepack.files.names import VERDICT, Aliases, fold
+from judgepack.files.names import VERDICT, Aliases, fold_column
 from judgepack.files.values import is_nothing, quoted, to_number
 
 Values = dict[str, Any]
@@ -32,7 +32,7 @@ def _two_games(values: Values) -> Iterable[Values]:
 
 def _game_winner(value: Any, shown_first: str) -> Winner | None:
     """In both games, the value names the winner's column and not its position."""
-    word = fold(str(value))
+    word = fold_column(str(value))
     if word in ("model1", "model2"):
         return "first" if word == shown_first else "second"
     if word == "tie":
@@ -99,7 +99,7 @@ _ALPACA_EVAL = Layout(
 
 
 def layout_of(names: Iterable[str]) -> Layout | None:
-    folded = set(map(fold, names))
+    folded = set(map(fold_column, names))
     for layout in (PLAIN, _FASTCHAT, _ALPACA_EVAL):
         if all(folded.intersection(mark) for mark in layout.marks):
             return layout
