@@ -140,7 +140,7 @@ def _clusters(cases: list[Case]) -> list[str]:
 def _stratify(pairs: Sequence[MatchedCase], by: Sequence[str]) -> None:
     for name in dict.fromkeys(by or (strata.STRATUM, "system")):
         values = [
-            strata.value_of(pair.new.case, name) or strata.value_of(pair.base.case, name)
+            strata.group_of(pair.new.case, name) or strata.group_of(pair.base.case, name)
             for pair in pairs
         ]
         if by and pairs and not any(values):

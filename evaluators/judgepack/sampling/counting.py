@@ -111,11 +111,11 @@ class Census:
     def _look_for_fields(self, case: Case) -> None:
         if len(self._fields) < strata.MOST_STRATA:
             self._fields.update(case.metadata)
-        self._unseen -= {name for name in self._unseen if strata.value_of(case, name)}
+        self._unseen -= {name for name in self._unseen if strata.group_of(case, name)}
 
     def _add(self, case: Case, logs: Source, record: int | None) -> None:
         """A kept case comes from no record of the log."""
-        name = " / ".join(strata.value_of(case, each) or strata.NONE for each in self._by)
+        name = " / ".join(strata.group_of(case, each) or strata.NONE for each in self._by)
         stratum = self._numbers.setdefault(name.casefold(), len(self.names))
         if stratum == len(self.names):
             if stratum == strata.MOST_STRATA:

@@ -18,7 +18,7 @@ LONG_BYTES = 300
 """About 50 English words, or 100 Chinese characters."""
 
 
-def value_of(case: Case, name: str) -> str | None:
+def group_of(case: Case, name: str) -> str | None:
     """A field, a metadata column or a dotted path into one, or else the input's `form`."""
     if name == FORM and FORM not in case.metadata:
         return _form(case)
@@ -39,7 +39,7 @@ def _form(case: Case) -> str:
 def oddity(case: Case, marked: Sequence[tuple[str, str]]) -> str:
     """Why the case is an edge case, as far as that shows without the others. Empty if it is not."""
     for name, wanted in marked:
-        if (value_of(case, name) or "").casefold() == wanted.casefold():
+        if (group_of(case, name) or "").casefold() == wanted.casefold():
             return f"{name}={wanted}"
     error = case.metadata.get("error")
     if error and not is_nothing(error) and str(error).lower() not in ("false", "0"):
