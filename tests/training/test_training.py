@@ -43,7 +43,7 @@ def tokenizer():
 @pytest.fixture
 def toy(tokenizer, tmp_path, monkeypatch):
     """The folder of a Llama with random weights, for what needs no knowledge."""
-    monkeypatch.setattr("training.student._precision", lambda device: torch.float32)
+    monkeypatch.setattr("training.student.has_native_bfloat16", lambda device: False)
     torch.manual_seed(0)
     sizes = {"hidden_size": 16, "intermediate_size": 32, "num_attention_heads": 2}
     config = transformers.LlamaConfig(
