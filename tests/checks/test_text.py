@@ -66,7 +66,7 @@ SLOW = "^(a|aa)+$"
     ],
 )
 def test_a_runaway_pattern_is_an_error(run, monkeypatch, kind, settings, answer):
-    monkeypatch.setattr("judgepack.checks.patterns.PATTERN_SECONDS", 0.05)
+    monkeypatch.setattr("judgepack.checks.text_matching.PATTERN_SECONDS", 0.05)
     assert "ran for over" in run(kind, settings, answer % ("a" * 80 + "!")).error
 
 

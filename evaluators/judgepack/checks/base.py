@@ -7,9 +7,9 @@ is imported whenever a config names it, so it imports slow libraries only where 
 
 from collections.abc import Callable, Iterable
 from dataclasses import asdict
-from typing import Annotated, Any, ClassVar, Self
+from typing import Annotated, Any
 
-from pydantic import BeforeValidator, model_validator
+from pydantic import BeforeValidator
 
 from judgepack.core.case import Case
 from judgepack.core.check import Check
@@ -44,24 +44,6 @@ class Rule(RunnableCheck):
     """Something that an answer must do. It is a gate unless it is given a `weight`."""
 
     default_min = 1.0
-
-
-class RuleWithColumn(Rule):
-    """Looks for what the setting named by `setting` holds, what a column holds, or both."""
-
-    column: str | None = None
-    """The column in which each case brings its own."""
-    setting: ClassVar[str]
-
-    @model_validator(mode="after")
-    def _has_something_to_find(self) -> Self:
-        if not (self.column or getattr(self, self.setting)):
-            raise problem(f"Give '{self.setting}', or the 'column' in which each case has its own.")
-        return self
-
-    @property
-    def needs(self) -> tuple[str, ...]:
-        return (self.column,) if self.column else ()
 
 
 class Comparing(RunnableCheck):

@@ -13,7 +13,7 @@ from referencing import Registry, Resource
 from referencing.exceptions import Unresolvable
 from referencing.jsonschema import DRAFT202012
 
-from judgepack.checks.patterns import search
+from judgepack.checks.text_matching import search
 from judgepack.core.document import Document, Place
 from judgepack.core.errors import JudgeError, suggest
 from judgepack.core.text import shorten

@@ -12,10 +12,10 @@ from judgepack.core.errors import suggest
 # Each kind's class in `judgepack.checks`. A class is imported only when a rubric names its kind,
 # since every promptfoo assert pays for its imports. No code in `core` depends on any one of them.
 KINDS = {
-    "required_keywords": "keywords:Keywords",
-    "forbidden_keywords": "keywords:Keywords",
-    "regex": "patterns:Regex",
-    "exact_match": "exact_match:ExactMatch",
+    "required_keywords": "text_matching:Keywords",
+    "forbidden_keywords": "text_matching:Keywords",
+    "regex": "text_matching:Regex",
+    "exact_match": "text_matching:ExactMatch",
     "json": "valid_json:Json",
     "json_schema": "valid_json:JsonSchema",
     "field_f1": "field_f1:FieldF1",
