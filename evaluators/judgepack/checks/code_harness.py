@@ -1,7 +1,7 @@
 """Runs an answer's tests. It is passed as text to the sandbox's Python, and imports no package.
 
 Each test runs in a child of its own. It passes only by sending back a random token once its
-last line has run, so that neither an exit code nor anything printed can stand for a pass.
+last line has run, so that neither an exit code nor anything printed can fake a pass.
 """
 
 import json
@@ -25,7 +25,7 @@ def run_test(job: Any, test: Any, folder: str, output: int, report: int, token: 
         tempfile.tempdir = folder
         os.dup2(output, 1)
         os.dup2(output, 2)
-        # Under another name than __main__, the answer's demonstration stays idle.
+        # Not named __main__, so that the answer's demo code does not run.
         module = sys.modules["solution"] = types.ModuleType("solution")
         exec(compile(job["code"], "answer", "exec"), vars(module))
         exec(compile(test["source"], "test", "exec"), {**vars(module), "__name__": test["runs_as"]})
@@ -51,7 +51,7 @@ def fault_of(job: Any, test: Any, deadline: float) -> str:
             run_test(job, test, folder, output.fileno(), report.fileno(), token)
         while (running := not os.waitpid(child, os.WNOHANG)[0]) and time.monotonic() < deadline:
             time.sleep(0.002)
-        # The group holds whatever the answer has started.
+        # Kill the process group, to end any process that the answer started.
         with suppress(ProcessLookupError):
             os.killpg(child, signal.SIGKILL)
         if running:

@@ -1,4 +1,4 @@
-"""Find the program in an answer, and the separate tests in what a case brings."""
+"""Find the program in an answer, and the separate tests in a case's test code."""
 
 import ast
 import re
@@ -26,7 +26,7 @@ class Test(NamedTuple):
 def program_in(answer: str) -> str:
     """The fenced Python that defines something, without the blocks that only show its use."""
     if _BARE.match(answer):
-        return answer  # Bare code, in whose strings a fence is only text.
+        return answer  # Unfenced code. A fence in it is part of a string.
     blocks = [(tag.lower(), textwrap.dedent(code)) for _, tag, code in _BLOCK.findall(answer)]
     python = [code for tag, code in blocks if tag in ("python", "python3", "py")]
     python = python or [code for tag, code in blocks if not tag]
@@ -34,7 +34,7 @@ def program_in(answer: str) -> str:
 
 
 def split_tests(source: str, entry_point: str | None = None) -> list[Test]:
-    """Test functions and methods, or lone asserts, one by one. Any other script is one test."""
+    """Each test function, method or top-level assert is a test. Any other script is one test."""
     source = textwrap.dedent(source)
     try:
         body = ast.parse(source).body

@@ -15,8 +15,8 @@ from judgepack.stats.intervals import bounded_mean
 def pass_at_k(cases: Iterable[Case], results: Iterable[Result], k: int) -> Estimate:
     """The unbiased estimate, as a mean over problems: cases that share an `item` or an `input`.
 
-    A sample is right if its result is a pass. Errors are no samples, and a problem that is left
-    with fewer than k is refused, since leaving it out would bias the mean.
+    A sample is right if its result is a pass. Errors do not count as samples. A problem with
+    fewer than k samples is an error, since leaving it out would bias the mean.
     """
     if k < 1:
         raise InputError("k is a number of samples. Give 1 or more.")

@@ -24,7 +24,7 @@ def rubric_of_one(
 ) -> Rubric:
     """The rubric's check of that name with `settings` applied to it, or else a new check.
 
-    Its gate becomes the threshold, so that a host shows the check's own score on a fail as well.
+    Its `min` becomes the threshold, so that a host shows the check's score even when it fails.
     """
     document = Document(source)
     if (name := name or settings.get("type")) is None:

@@ -1,1 +1,1 @@
-"""The words that every other layer uses: cases, rubrics, configuration, results and errors."""
+"""The types that every other layer uses: cases, rubrics, configuration, results and errors."""

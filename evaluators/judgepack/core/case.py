@@ -57,7 +57,7 @@ class Case(BaseModel):
     reference: tuple[str, ...] = ()
     expected_tools: tuple[Message, ...] | None = None
     images: dict[str, str] = Field(default_factory=dict, repr=False)
-    """The URL of each image that the texts mark. Given as a list, they are added to the input."""
+    """The URL for each image mark in the texts. URLs given as a list are added to the input."""
     item: str | None = None
     """The question, where several systems answer the same ones."""
     system: str | None = None
@@ -69,7 +69,7 @@ class Case(BaseModel):
     asserts: tuple[dict[str, Any], ...] = ()
     """The options of the asserts or metrics that judged it in a host."""
     cannot_judge: str | None = None
-    """Why a part of it is lost. A judge's verdict on the rest would mislead, so it is an error."""
+    """Why part of the case could not be read. If set, judging the case gives an error."""
 
     @model_validator(mode="before")
     @classmethod
@@ -81,7 +81,7 @@ class Case(BaseModel):
         return self.model_validate(vars(self) | changes)
 
     def with_images(self, urls: Iterable[str]) -> Self:
-        """A copy whose request also holds these images, unless a text marks them already."""
+        """A copy whose request also holds these images, unless a text refers to them already."""
         fields, media = dict(vars(self)), Media(self.images)
         _attach(urls, fields, media)
         return self.model_validate(fields | {"images": media.images})
@@ -99,7 +99,7 @@ class Case(BaseModel):
 
     @property
     def question(self) -> str:
-        """What stays the same when another system, with another prompt, is asked."""
+        """The user's turns as one text, which is the same for systems with different prompts."""
         return "\n".join(self.user_turns).strip()
 
     @property
@@ -111,7 +111,7 @@ class Case(BaseModel):
 
     @property
     def _only_calls(self) -> bool:
-        """Checks read such an answer as its JSON, and the judge as steps."""
+        """Whether the answer is only tool calls. Checks see their JSON; the judge sees steps."""
         return bool(self.steps) and tuple(calls_in(self.output or "", Media())) == self.steps
 
     def value(self, name: str) -> Any:
@@ -148,7 +148,7 @@ class Case(BaseModel):
                 )
 
     def for_people(self, needed: Iterable[str] = ()) -> dict[str, Any]:
-        """What is shown as plain texts, which give the same request when they are read back."""
+        """The shown fields as plain texts. Read back in, they give the judge the same request."""
         texts: dict[str, Any] = {"input": self.input}
         if self.messages and self.passages("input") != (self.input,):
             texts["messages"] = numbered(self.messages)
@@ -160,7 +160,7 @@ class Case(BaseModel):
         """All that is shown of the case, with the `needed` columns before the steps."""
         needs = {field_of(name): name for name in needed}
         own = [name for name in SHOWN if name in needs or getattr(self, name) is not None]
-        # That no tool was called is news only where calls are of interest.
+        # "No tool was called" is shown only if the rubric or the case is about tool calls.
         quiet = self.steps == () and "steps" not in needs and self.expected_tools is None
         if "steps" in own and (quiet or self.is_conversation):
             own.remove("steps")
@@ -176,12 +176,12 @@ _ADVICE = {
 
 
 def field_of(name: str) -> str:
-    """Our name for a field that a rubric may also call by DeepEval's."""
+    """The field that a name stands for: DeepEval's `tools_called` is `steps`."""
     return "steps" if name not in SHOWN and fold(name) in _STEP_NAMES else name
 
 
 def whole_conversation(turns: Sequence[Message]) -> dict[str, Any]:
-    """The fields of a case in which all that the assistant said and did is judged."""
+    """The fields of a case whose answer is everything that the assistant said and did."""
     start = next((at for at, t in enumerate(turns) if t.role in _ACTING), len(turns))
     opening, rest = list(turns[:start]), list(turns[start:])
     if not any(turn.role == "user" for turn in opening):
@@ -191,7 +191,7 @@ def whole_conversation(turns: Sequence[Message]) -> dict[str, Any]:
 
 
 def _answer(turns: Sequence[Message]) -> dict[str, Any]:
-    """The steps and the output in what followed the request."""
+    """Split the turns after the request into the steps and the output."""
     if not turns:
         return {"output": None}
     if turns[-1].role == "assistant" and not any(turn.role == "user" for turn in turns):
@@ -209,7 +209,7 @@ def _answer(turns: Sequence[Message]) -> dict[str, Any]:
 
 
 def _logged(turns: list[Message]) -> dict[str, Any]:
-    """A closing reply is the answer. An agent's run, or a chat that goes on, is judged whole."""
+    """The last reply is the answer. An agent's run or an unfinished chat is judged as a whole."""
     asked = _after_last_question(turns)
     if turns[-1].role == "assistant" and not any(turn.role == "tool" for turn in turns[:asked]):
         return {"messages": turns[:asked], **_answer(turns[asked:])}
@@ -222,11 +222,11 @@ def _after_last_question(turns: Sequence[Message]) -> int:
 
 
 def _with_question(messages: Sequence[Message], question: str | None) -> Sequence[Message]:
-    """A provider may be given the question apart from its prompt."""
+    """Add the question if the messages lack it, as when a provider received it separately."""
     if question is None or question == transcript(messages):
         return messages
     wanted = squeezed(question)
-    # A short reply such as "Yes" can stand in an earlier turn or a system message by chance.
+    # A short reply such as "Yes" can appear in an earlier turn or a system message by chance.
     replied = max((at for at, turn in enumerate(messages, 1) if turn.role in _ACTING), default=0)
     turns = messages if len(wanted) >= 20 else [t for t in messages[replied:] if t.role == "user"]
     shown = squeezed("".join(turn.content or "" for turn in turns))
@@ -328,7 +328,7 @@ def _read_conversation(fields: dict[str, Any], media: Media) -> None:
 
 
 def _attach(urls: Iterable[Any], fields: dict[str, Any], media: Media) -> None:
-    """Add to the request the images that no text marks."""
+    """Add the images to the request, except those that a text already refers to."""
     placed = str([fields.get(name) for name in (*SHOWN, "messages")])
     marks = (media.text(url) if ";base64," in url else media.mark("image", url) for url in urls)
     if not (added := "\n".join(mark for mark in marks if mark not in placed)):

@@ -38,7 +38,7 @@ def first(fields: Mapping[str, Any], names: Sequence[str]) -> Any:
 
 
 def role_of(name: str) -> str:
-    """Our word for who spoke, or else the name as it is."""
+    """The standard role for a speaker's name, or the name itself if there is none."""
     return ROLES.get(name) or ROLES.get(fold(name).rstrip(".:。"), name)
 
 
@@ -68,7 +68,7 @@ def is_parts(value: Any) -> bool:
 
 
 def read_chat(value: Any, media: Media) -> list[Message]:
-    """The messages of a value for which `is_chat` holds. Reasoning blocks are left out."""
+    """The messages in a value that `is_chat` accepts. Reasoning blocks are left out."""
     reader = _Reader(media)
     for item in value:
         reader.message(item)
@@ -164,7 +164,7 @@ class _Reader:
         self.messages: list[Message] = []
         self._media = media
         self._unanswered: dict[int, Any] = {}
-        """The place of each call that has no result yet, and its id."""
+        """The index and the id of each call that has no result yet."""
 
     def message(self, item: Mapping[str, Any] | Message) -> None:
         if isinstance(item, Message):
@@ -218,7 +218,7 @@ class _Reader:
         return any(isinstance(part, Mapping) and _result_in(part) for part in parts)
 
     def _part(self, part: Any) -> str | None:
-        """The part's text. A call or a result is recorded, and has none."""
+        """The part's text. A tool call or result is recorded instead, and gives None."""
         if not isinstance(part, Mapping):
             return None if part is None else self._media.text(part)
         # An SDK's dump of a part has every field, most of them null.
@@ -289,7 +289,7 @@ def _result_in(part: Mapping[str, Any]) -> Any:
 
 
 def _is_content(part: Any) -> bool:
-    """Whether the value is a content block, and no record that a tool returned."""
+    """Whether the value is a content block, as opposed to data that a tool returned."""
     if not isinstance(part, Mapping):
         return False
     return ("text" in part and str(part.get("type")).endswith("text")) or bool(_media_in(part))

@@ -1,4 +1,4 @@
-"""Find and read judgepack.yaml, with the environment laid over it."""
+"""Find and read judgepack.yaml, and apply the environment variables that override it."""
 
 import os
 from collections.abc import Callable, Mapping
@@ -54,7 +54,7 @@ class ConfigFile(Settings):
 
 
 class RubricChoice(Settings):
-    """How one assert, metric or command departs from the config's main rubric."""
+    """The options by which an assert, a metric or a command changes the main rubric."""
 
     rubric: Any = None
     """A name, a path or a rubric written in place."""
@@ -74,7 +74,7 @@ class Config:
     judge: JudgeSettings
     rubric: Rubric
     main_rubric: Rubric
-    """The one that the file names, which `rubric` may depart from."""
+    """The rubric in the config file, before any options changed it into `rubric`."""
     loader: RubricLoader
     pairwise: PairwiseSettings
     store: Path
@@ -85,7 +85,7 @@ class Config:
     refresh: bool = False
     """Ask the judge again, whatever the store holds."""
     run: Callable[[], str] = _this_run
-    """Names the run, whose processes share one request budget."""
+    """Gives the run's id. Processes with the same id share one request budget."""
     choice: Mapping[str, Any] | None = None
     """The options that led from the main rubric to `rubric`, where they are known."""
 
@@ -103,7 +103,7 @@ class Config:
         file = document.validate(ConfigFile, document.data or {})
 
         loader = RubricLoader(document, file.rubrics)
-        loader.named()  # A fault in any of them shows at once.
+        loader.named()  # Report a mistake in any named rubric now, even if it is not used.
         main = loader.load("default" if file.rubric is None else file.rubric, document, ("rubric",))
 
         store = os.environ.get("JUDGEPACK_STORE", "")
@@ -173,7 +173,7 @@ def find_config(path: str | Path | None, near: Path | None) -> Path | None:
 
 
 def _optional_blocks(document: Document, file: ConfigFile) -> dict[str, Any]:
-    """Their settings are imported only where used, since every promptfoo assert pays for it."""
+    """Each block's class is imported only if the config has it, to keep asserts fast."""
     return {
         key: document.validate(resolve_name(model), {} if given is True else given, [key])
         for key, model in OPTIONAL_BLOCKS.items()

@@ -29,7 +29,7 @@ class _Generator(GenerateJsonSchema):
         return generated
 
     def function_before_schema(self, schema: Any) -> Schema:
-        """A field with a validator in front also takes a short form, such as a lone name."""
+        """A field with a BeforeValidator also takes a short form, such as one name."""
         generated = super().function_before_schema(schema)
         if generated.get("type") in ("array", "integer", "string"):
             return {"anyOf": [generated, {"type": ["string", "integer", "boolean"]}]}

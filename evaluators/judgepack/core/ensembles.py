@@ -14,7 +14,7 @@ class Member(JudgeSettings):
     model: Sentence
 
     def inheriting(self, main: JudgeSettings) -> tuple[JudgeSettings, bool]:
-        """Its full settings, and whether the main judge's key is meant for it."""
+        """Its settings with the main judge's filled in, and whether it may use that key."""
         if self.base_url:
             return self, self.base_url == main.base_url
         shared = main.model_dump(include={*Connection.model_fields, "base_url"})

@@ -1,6 +1,6 @@
 """Images, audio and video in a case's texts.
 
-A text holds a short mark such as [image:kdpcbmaehfol] where the media stood. The case keeps each
+A text holds a short mark such as [image:kdpcbmaehfol] where the media was. The case keeps each
 image once, under the name in its mark. Other media are only marked, so that they can be refused.
 """
 
@@ -14,17 +14,17 @@ from judgepack.core.text import as_text, digest, shorten
 MAX_IMAGE_BYTES = 20_000_000
 MARK = r"\[(image|audio|video|document):([a-p]{12})\]"
 
-# A shorter or elided one is an example in an answer about data URLs, and stays text.
+# A data URL that is very short or ends in dots is only an example, and stays as text.
 DATA_URL = (
     r"data:((?:image|audio|video)/[\w.+-]+|application/pdf)(?:;[\w=.-]+)*?;base64,"
     r"[A-Za-z0-9+/]{48,}+={0,2}+(?!\.\.\.|…)"
 )
-# Letters only, so that redaction cannot take a name for a phone number.
+# Letters only, so that redaction cannot mistake an image's name for a phone number.
 _LETTERS = str.maketrans("0123456789", "ghijklmnop")
 
 
 class Media:
-    """Puts marks in the place of media, and collects the images."""
+    """Replaces media with marks, and collects the images."""
 
     def __init__(self, images: Mapping[str, str] = {}) -> None:
         self.images = dict(images)

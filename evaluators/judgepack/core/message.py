@@ -19,12 +19,12 @@ class Message:
     """system, user, assistant or tool. A trace adds llm and span."""
     content: str | None = None
     name: str | None = None
-    """That of the tool or the span."""
+    """The name of the tool or the span."""
     arguments: Any = None
     error: str | None = None
 
     def __str__(self) -> str:
-        # Later lines are indented, so that no message can pose as one of its own.
+        # Later lines are indented, so that text in a message cannot look like a new message.
         return f"{self.role}: " + self._body().replace("\n", "\n  ")
 
     def _body(self) -> str:
@@ -51,7 +51,7 @@ def numbered(steps: Sequence[Message]) -> str:
 
 
 def from_numbered(text: str) -> list[Message] | None:
-    """Steps that `numbered` turns into this same text, as when a review sheet is read back."""
+    """The reverse of `numbered`, for reading a review sheet. None for any other text."""
     if not text.startswith("[1] "):
         return None
     _, *pieces = re.split(_NUMBERED, text)

@@ -102,7 +102,7 @@ class Example(Settings):
 
 
 class ExampleFile(Settings):
-    """What a path under a rubric's `examples` leads to."""
+    """A file that a rubric names under `examples`."""
 
     examples: tuple[Example, ...]
 
@@ -210,7 +210,7 @@ class Rubric(Settings):
         require_showable(chain(*case.shown(self.needs).values()), case.images)
 
     def edited(self, changes: Mapping[str, Any]) -> dict[str, Any]:
-        """This rubric's settings with changes laid over them. Null removes; examples add up."""
+        """This rubric's settings with changes applied. None removes a key; examples are added."""
         merged = _overlay(self.model_dump(exclude_unset=True), changes)
         added, kept = changes.get("examples", ()), merged.get("dimensions", {})
         if isinstance(added, list | tuple) and isinstance(kept, Mapping):
@@ -219,14 +219,14 @@ class Rubric(Settings):
                 for example in self.examples
                 if (scores := {k: v for k, v in example.scores.items() if k in kept})
             ]
-            # The rubric's own come first, so that an error in one is found at its line.
+            # The new ones come first, so that an error in one names the right line.
             merged["examples"] = (*added, *inherited)
         return merged
 
     def criteria_as_dimensions(
         self, criteria: str | Sequence[str] | Mapping[str, str], threshold: float
     ) -> dict[str, Any]:
-        """Plain sentences as gates, so that good marks elsewhere cannot hide a missed one."""
+        """Make each sentence a dimension with a `min`, so that missing one fails the case."""
         if not isinstance(criteria, Mapping):
             sentences = [criteria] if isinstance(criteria, str) else criteria
             numbered = {f"criterion_{n}": text for n, text in enumerate(sentences, 1)}

@@ -56,7 +56,7 @@ class RubricLoader:
         return source.validate(Rubric, first.edited(own), at)
 
     def _find(self, name: str, source: Document, at: Place, chain: tuple[str, ...]) -> Rubric:
-        # A named rubric may extend the built-in whose name it takes.
+        # A named rubric may extend the built-in rubric of the same name.
         if name in self._named and name not in chain:
             return self.load(self._named[name], self._document, ("rubrics", name), (*chain, name))
         if name.lower().endswith((".yaml", ".yml", ".json")):

@@ -1,4 +1,4 @@
-"""Tell a key from a name, and take credentials out of addresses."""
+"""Recognise API keys, and remove credentials from URLs."""
 
 import re
 from collections.abc import Callable
@@ -38,5 +38,5 @@ def hide_keys(path: str, mask: Callable[[str], str] = lambda key: MASK) -> str:
 
 
 def without_credentials(text: str) -> str:
-    """The text with each URL cut down to its host and its path, less any key in that."""
+    """The text with each URL reduced to its host and path, and any key in the path hidden."""
     return _URL.sub(lambda url: f"://{url['host']}{hide_keys(url['path'])}", text)

@@ -17,7 +17,7 @@ def read_signature(signature: str) -> dict[str, str]:
 
 
 def with_origin(sent: str, *, at: str = "", served: str = "") -> str:
-    """A request's settings, with the hash of its address or the model that its reply named."""
+    """Append to a request's settings the hash of its URL, or the model named in its reply."""
     origin = {"at": at, "served": re.sub(r"[;+\s]", "_", served)}
     return sent + "".join(f";{name}={value}" for name, value in origin.items() if value)
 

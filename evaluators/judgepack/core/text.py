@@ -14,13 +14,13 @@ CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 def as_text(value: Any) -> str:
     """A string as it is, and anything else as JSON."""
     if isinstance(value, str):
-        # Half an emoji, as a cut-off answer can end in, has no UTF-8 form.
+        # A cut-off answer can end in half an emoji, which cannot be encoded as UTF-8.
         return value if value.isascii() else value.encode(errors="replace").decode()
     return as_text(json.dumps(value, ensure_ascii=False, default=str))
 
 
 def from_json(value: Any) -> Any:
-    """The list or object that a text spells out. Any other value stays as it is."""
+    """Parse a text that is a JSON list or object. Any other value stays as it is."""
     if isinstance(value, str) and value.lstrip().startswith(("[", "{")):
         try:
             return json.loads(value)
@@ -30,7 +30,7 @@ def from_json(value: Any) -> Any:
 
 
 def fold(name: str) -> str:
-    """A name without what varies from one writer to the next: case, width and separators."""
+    """A name in a form for comparing, which ignores case, character width and separators."""
     folded = unicodedata.normalize("NFKC", name).casefold()
     return "".join(folded.replace("_", " ").replace("-", " ").split())
 
@@ -40,7 +40,7 @@ def count_han(text: str) -> int:
 
 
 def printable(text: str) -> str:
-    """The text without the control characters that would drive a terminal."""
+    """The text without the control characters that a terminal would act on."""
     return CONTROL.sub("\ufffd", text.replace("\r\n", "\n"))
 
 

@@ -11,7 +11,7 @@ from typing import TypeVar
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
-# Results leave in order, so this much work may finish behind one slow request.
+# Results are yielded in order. At most this many items wait behind one slow request.
 _LOOKAHEAD = 4096
 
 
@@ -24,7 +24,7 @@ def _settle(future: Future[Outcome], work: Callable[..., Outcome], *arguments: o
 
 
 def in_background(work: Callable[[], Outcome]) -> Future[Outcome]:
-    """Run on a thread of its own, which takes no place in anyone's pool."""
+    """Run on a new daemon thread, outside any pool."""
     future: Future[Outcome] = Future()
     Thread(target=copy_context().run, args=(_settle, future, work), daemon=True).start()
     return future

@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 Winner = Literal["first", "second", "tie"]
 Fault = Literal["missing", "failed_check"]
-"""What makes an answer lose without a judge: it is absent or empty, or it fails a gate check."""
+"""Why an answer loses without a judge: it is absent or empty, or it fails a gate check."""
 _OTHER_SIDE: dict[Winner | None, Winner] = {"first": "second", "second": "first"}
 
 
@@ -21,7 +21,7 @@ class Verdict(NamedTuple):
     first_length: int | None = None
     second_length: int | None = None
     order_known: bool = True
-    """False where `first` was only written down first, and may have been shown second."""
+    """False if it is unknown which candidate was shown first."""
     judge_asked: bool = True
     """False where a fault, or two identical answers, left the judge nothing to decide."""
     first_fault: Fault | None = None
