@@ -86,6 +86,23 @@ def test_a_kind_imports_no_other_kinds_library(write):
     assert subprocess.check_output([sys.executable, "-c", script]).strip() == b""
 
 
+def test_reading_the_settings_of_checks_imports_no_slow_library(write):
+    checks = {
+        "required_keywords": {"words": "a"},
+        "json_schema": {"schema": "shape.json"},
+        "refusal": {},
+        "bleu": {},
+        "remote": {"url": "http://127.0.0.1/"},
+        "python": {"function": "checks.py:polite"},
+        "code": {"unsandboxed": True},
+    }
+    write("judgepack.yaml", {"rubrics": {"unused": {"checks": checks}}})
+    script = "import sys, judgepack; judgepack.Config.load(); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    slow = {"regex", "jsonschema", "sacrebleu", "requests", "judgepack.checks.refusal_phrases"}
+    assert not slow & set(loaded)
+
+
 def test_an_edit_to_a_checks_file_changes_the_signature(write):
     def signature(kind):
         write("shape.json", f'{{"type": "{kind}"}}')
