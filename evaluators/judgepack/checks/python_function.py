@@ -19,7 +19,6 @@ from judgepack.core.config import Config
 from judgepack.core.document import Names, Sentence, problem
 from judgepack.core.errors import InputError, JudgeError, suggest
 from judgepack.core.text import as_text, digest, shorten
-from judgepack.core.threads import in_background
 from judgepack.llm.gateway import Gateway, Trace
 
 _loading = RLock()
@@ -66,6 +65,8 @@ class Function(RunnableCheck):
         return partial(self._score, functions[name])
 
     def _score(self, function: Callable[..., Any], case: Case, trace: Trace) -> Scored:
+        from judgepack.core.threads import in_background
+
         name, timeout = self.function, self.timeout
         pending = in_background(lambda: self._call(function, case))
         try:
