@@ -4,9 +4,8 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from judgepack.core.document import Settings, problem
+from judgepack.core.document import Sentence, Settings, Share, problem
 from judgepack.core.endpoint import Connection, JudgeSettings
-from judgepack.core.rubric import Sentence, Share
 
 
 class Member(JudgeSettings):
@@ -15,7 +14,7 @@ class Member(JudgeSettings):
     model: Sentence
 
     def inheriting(self, main: JudgeSettings) -> tuple[JudgeSettings, bool]:
-        """Its full settings, and whether the main judge's key is meant for it."""
+        """Its settings with the main judge's filled in, and whether it may use that key."""
         if self.base_url:
             return self, self.base_url == main.base_url
         shared = main.model_dump(include={*Connection.model_fields, "base_url"})

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from judgepack.core.case import Case
 from judgepack.core.text import CONTROL
 from judgepack.files.formats.rows import find
-from judgepack.files.names import CASE, fold
+from judgepack.files.names import CASE, fold_column
 from judgepack.files.shapes.replay import user_turns
 from judgepack.files.shapes.weights import STRATUM as STRATUM
 from judgepack.files.values import is_nothing, to_name
@@ -18,7 +18,7 @@ LONG_BYTES = 300
 """About 50 English words, or 100 Chinese characters."""
 
 
-def value_of(case: Case, name: str) -> str | None:
+def group_of(case: Case, name: str) -> str | None:
     """The value of a field, a metadata column or a dotted path, or the input's `form`."""
     if name == FORM and FORM not in case.metadata:
         return _form(case)
@@ -26,7 +26,7 @@ def value_of(case: Case, name: str) -> str | None:
     if value is None:
         # The fields of a logged request stand beside the others.
         path = name.removeprefix("request.")
-        own = next((key for key in ("system", "item") if fold(path) in CASE[key]), None)
+        own = next((key for key in ("system", "item") if fold_column(path) in CASE[key]), None)
         value = getattr(case, own) if own else find(case.metadata, path)
     return to_name(value)
 
@@ -39,7 +39,7 @@ def _form(case: Case) -> str:
 def oddity(case: Case, marked: Sequence[tuple[str, str]]) -> str:
     """Why the case is an edge case, judging by it alone. Empty if it is not one."""
     for name, wanted in marked:
-        if (value_of(case, name) or "").casefold() == wanted.casefold():
+        if (group_of(case, name) or "").casefold() == wanted.casefold():
             return f"{name}={wanted}"
     error = case.metadata.get("error")
     if error and not is_nothing(error) and str(error).lower() not in ("false", "0"):
