@@ -13,7 +13,7 @@ from judgepack.consistency.loss import unswap
 from judgepack.core.estimate import Estimate
 from judgepack.core.verdict import Verdict, Winner
 from judgepack.report.blocks import Table, count, interval
-from judgepack.stats.paired import Change, mean_change
+from judgepack.stats.paired import CaseChange, mean_change
 from training.data import Split
 
 _WINNERS: tuple[Winner, ...] = ("first", "second", "tie")
@@ -82,7 +82,7 @@ class Reading:
 
 
 def _change(old: list[tuple[str, float]], new: list[tuple[str, float]]) -> Estimate:
-    return mean_change(Change(b - a, item) for (item, a), (_, b) in zip(old, new, strict=True))
+    return mean_change(CaseChange(b - a, item) for (item, a), (_, b) in zip(old, new, strict=True))
 
 
 @dataclass(frozen=True)

@@ -48,7 +48,8 @@ def test_json_rows_and_status_are_the_commands(server, cli, write, function, com
     getattr(judgepack, function)(ROWS)
     outcome = getattr(judgepack, function)(ROWS)
     done = cli(*command.split(), write("rows.jsonl", ROWS), "--json", "--out", "out.jsonl")
-    assert outcome.to_json() == done.json
+    # Advice names an option as its reader would type it.
+    assert json.dumps(outcome.to_json()) == re.sub(r"--(\w+)", r"`\1`", json.dumps(done.json))
     assert outcome.ok == (done.code == 0)
     ours, theirs = (
         [row | {"judgement": None} for row in rows] for rows in (outcome.rows(), lines("out.jsonl"))

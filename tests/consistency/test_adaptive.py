@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.special import logit
 
-from judgepack.consistency.adaptive import Race
+from judgepack.consistency.adaptive import AdaptiveTournament
 from judgepack.consistency.items import line_up
 from judgepack.core.case import Case
 from judgepack.core.errors import InputError
@@ -40,7 +40,7 @@ def test_equal_leaders_seldom_give_a_winner_under_position_bias(strengths, runs)
 
 
 def test_a_cycle_has_no_winner_and_ends_early():
-    race = Race(
+    race = AdaptiveTournament(
         line_up(Case(item=n, system=s, output=s) for n in range(99) for s in "abc"), 0, [""]
     )
     asked = 0
@@ -56,4 +56,4 @@ def test_a_cycle_has_no_winner_and_ends_early():
 def test_systems_that_share_no_item_are_refused():
     cases = [Case(item=item, system=system, output="") for item, system in ["1a", "1b", "2b", "2c"]]
     with pytest.raises(InputError, match="'a' and 'c' answered no item in common"):
-        Race(line_up(cases), 0, [""])
+        AdaptiveTournament(line_up(cases), 0, [""])

@@ -7,7 +7,7 @@ import pytest
 
 from judgepack import Case, Config, Judge
 from judgepack.llm.asker import Asker, Question
-from judgepack.llm.gateway import Gateway, Trace
+from judgepack.llm.gateway import Gateway, Receipt
 from judgepack.llm.models import ChatEndpoint
 from support.judges import choose, store_of
 from support.pictures import BLUE, RED
@@ -104,7 +104,7 @@ def test_a_vision_model_sees_the_image_that_a_case_holds(served):
         asked = Question(
             "Be brief.", case.input, {}, lambda reply, *_: reply.text, str, 0, case.images
         )
-        assert colour in asker.ask(asked, Trace()).value.lower()
+        assert colour in asker.ask(asked, Receipt()).value.lower()
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from judgepack.stats.betting import Wagers, log_wealth, lowest_mean, shortfall
+from judgepack.stats.betting import SequentialUncertainty, log_wealth, lowest_mean, shortfall
 
 
 def test_a_fair_game_leaves_the_expected_wealth_at_one():
@@ -28,7 +28,7 @@ def test_pairs_that_never_met_are_bounded_through_a_third_system():
     records[0, 1:] = 700, 0, 300
     records[1:, 0] = 300, 0, 700
     strengths = np.log(7 / 3) * np.array([2, -1, -1]) / 3
-    low, high = Wagers(strengths, records).intervals()
+    low, high = SequentialUncertainty(strengths, records).intervals()
     assert (low < strengths).all()
     assert (strengths < high).all()
     assert (high - low < 0.6).all()

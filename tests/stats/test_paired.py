@@ -6,11 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from judgepack.stats.paired import Change, detectable_drop, effective_size, mean_change
+from judgepack.stats.paired import CaseChange, detectable_drop, effective_size, mean_change
 
 
 def independent(amounts, risk=0.05):
-    return mean_change((Change(amount, at) for at, amount in enumerate(amounts)), risk)
+    return mean_change((CaseChange(amount, at) for at, amount in enumerate(amounts)), risk)
 
 
 def test_passes_and_fails_get_the_verdict_of_the_exact_sign_test():
@@ -54,9 +54,11 @@ def test_no_change_is_not_certainty_and_a_steady_small_drop_is_shown():
 
 def test_repeats_add_no_evidence_and_weights_count():
     once = independent([-1, -1, -1, 0])
-    often = mean_change(Change(amount, at) for at, amount in list(enumerate([-1, -1, -1, 0])) * 10)
+    often = mean_change(
+        CaseChange(amount, at) for at, amount in list(enumerate([-1, -1, -1, 0])) * 10
+    )
     assert (often.low, often.high, often.n) == pytest.approx((once.low, once.high, 40))
-    assert mean_change([Change(-1, "rare", 1), Change(0, "common", 9)]).value == -0.1
+    assert mean_change([CaseChange(-1, "rare", 1), CaseChange(0, "common", 9)]).value == -0.1
     assert effective_size([3, 3, 3]) == 3 > effective_size([1, 1, 7])
 
 

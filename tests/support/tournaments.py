@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import expit
 
-from judgepack.consistency.adaptive import Race
+from judgepack.consistency.adaptive import AdaptiveTournament
 from judgepack.consistency.items import line_up
 from judgepack.consistency.ranking import rank_verdicts
 from judgepack.core.case import Case
@@ -60,7 +60,7 @@ def races(strengths, items, runs, first_bias=0.0):
     for seed in range(runs):
         rng = np.random.default_rng(seed)
         qualities = strengths + rng.gumbel(size=(items, len(strengths)))
-        race, verdicts = Race(lineup, seed, [""]), []
+        race, verdicts = AdaptiveTournament(lineup, seed, [""]), []
         while questions := race.next_questions():
             for pair, _ in questions:
                 quality = qualities[int(pair.item)]

@@ -11,13 +11,19 @@ from judgepack.api.outcome import DryRun, Outcome, status_of
 from judgepack.api.progress import progress
 from judgepack.assertions import rubrics_of, shared_rubric
 from judgepack.calibration import saved
-from judgepack.calibration.cascade import CascadeTrial, Fitness
+from judgepack.calibration.cascade import CascadeCalibration, CascadeTrial
 from judgepack.calibration.labels import Judged, attach, read_labels
 from judgepack.calibration.live import gold_set
 from judgepack.calibration.pass_rates import LabelledRun
 from judgepack.calibration.saved import Calibration
 from judgepack.calibration.score_agreement import calibrate_scores
-from judgepack.calibration.series import PEOPLE, Terms, from_recorded, from_results, require_scale
+from judgepack.calibration.series import (
+    PEOPLE,
+    CalibrationSettings,
+    from_recorded,
+    from_results,
+    require_scale,
+)
 from judgepack.calibration.verdict_agreement import calibrate_verdicts
 from judgepack.core.errors import InputError, suggest
 from judgepack.core.options import option
@@ -100,7 +106,7 @@ def calibrate(
     rubric = replace(config, rubric=scored_by).choose({"threshold": threshold})
     if scored_by is config.rubric:
         config = replace(config, rubric=rubric)
-    terms = Terms(
+    terms = CalibrationSettings(
         rubric,
         PEOPLE if against == "human" else against,
         _scale(scale),
@@ -149,7 +155,7 @@ def calibrate_cascade(
     seed: int = ...,
     threshold: float | None = ...,
     **options: Unpack[Options],
-) -> Outcome[Fitness]: ...
+) -> Outcome[CascadeCalibration]: ...
 def calibrate_cascade(
     cases: Data,
     *,
@@ -159,7 +165,7 @@ def calibrate_cascade(
     threshold: float | None = None,
     dry_run: bool = False,
     **options: Any,
-) -> Outcome[Fitness] | DryRun:
+) -> Outcome[CascadeCalibration] | DryRun:
     """Compare the cheap judge with the strong one on a `sample` of items, and save the bands."""
     within(1, sample=sample)
     within(0, seed=seed)
@@ -179,7 +185,11 @@ def calibrate_cascade(
 
 
 def _from_scores(
-    source: Source, judge: str | None, run: Source | None, judged: list[Judged], terms: Terms
+    source: Source,
+    judge: str | None,
+    run: Source | None,
+    judged: list[Judged],
+    terms: CalibrationSettings,
 ) -> Calibration:
     scored = run or source
     with scored.named_in_errors():
@@ -187,13 +197,13 @@ def _from_scores(
     cases = read_labels(source, None if judge else terms.labelled_under)
     with source.named_in_errors():
         if judge:
-            ledger = from_recorded(cases, judge, terms)
+            score_table = from_recorded(cases, judge, terms)
         else:
-            ledger = from_results(attach(judged, cases), terms)
-    weights = [weight_of(case, scored) for case in ledger.cases]
+            score_table = from_results(attach(judged, cases), terms)
+    weights = [weight_of(case, scored) for case in score_table.cases]
     is_gold_set = not run and all(case.human for case in cases)
     with source.named_in_errors():
-        return calibrate_scores(ledger, None if is_gold_set else LabelledRun(cases, weights))
+        return calibrate_scores(score_table, None if is_gold_set else LabelledRun(cases, weights))
 
 
 def _gates(gates: Mapping[str, int], rubric: Rubric) -> dict[str, int]:

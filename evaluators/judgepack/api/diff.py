@@ -69,11 +69,11 @@ def diff(
     if judge_changed:
         from judgepack.regression import changes
 
-        moves = [changes.find_move(p.base.case, p.new.case, skip_above) for p in runs.pairs]
+        moves = [changes.find_change(p.base.case, p.new.case, skip_above) for p in runs.pairs]
         with job.judging() as judge:
             if dry_run:
                 return DryRun.of(judge.plan(changes.asks(judge, moves)), cases=len(moves))
-            judged = progress(changes.judge_moves(judge, moves), len(moves), "Comparing")
+            judged = progress(changes.judge_changes(judge, moves), len(moves), "Comparing")
             for pair, move in zip(runs.pairs, judged, strict=True):
                 pair.move = move
 

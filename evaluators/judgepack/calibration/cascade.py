@@ -18,7 +18,7 @@ from judgepack.judge.cascade import EVERYTHING, Cascade, Decision, assess_compar
 from judgepack.judge.engine import Engine, all_wordings
 from judgepack.judge.pairwise import PairwiseJudge
 from judgepack.judge.rater import Ask, Rater
-from judgepack.llm.gateway import Trace
+from judgepack.llm.gateway import Receipt
 from judgepack.stats.intervals import proportion
 
 FEWEST_CASES = 20
@@ -34,7 +34,7 @@ class Trial(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Fitness:
+class CascadeCalibration:
     band: Band
     disagreement: Estimate
     """Among the cases the cheap judge would decide or, if it is unfit, had any confidence in."""
@@ -117,7 +117,7 @@ class CascadeTrial:
     def _pairwise(self, rater: Rater) -> PairwiseJudge:
         return PairwiseJudge(rater, self._judge.config, self._judge.gateway)
 
-    def run(self, progress: Callable[[Iterator[Any]], Iterator[Any]] = iter) -> Fitness:
+    def run(self, progress: Callable[[Iterator[Any]], Iterator[Any]] = iter) -> CascadeCalibration:
         """Run the trial and save the threshold. Raises JudgeError if too many cases failed."""
         done = list(progress(self._judge.map(self._try, self.units)))
         trials = [outcome for outcome, _ in done if isinstance(outcome, Trial)]
@@ -137,29 +137,29 @@ class CascadeTrial:
             draft.write_text(_as_yaml(saved), encoding="utf-8")
         escalated = proportion(sum(trial.confidence <= cut for trial in trials), len(trials))
         disagreement = disagreement_above(trials, cut if cut < EVERYTHING else 0)
-        return Fitness(band, disagreement, escalated, len(errors), usage)
+        return CascadeCalibration(band, disagreement, escalated, len(errors), usage)
 
     def _try(self, unit: Case | Pair) -> tuple[Trial | str, Usage]:
-        trace = Trace()
+        receipt = Receipt()
         try:
-            strong = self._decide(self.cascade.strong, unit, trace)
+            strong = self._decide(self.cascade.strong, unit, receipt)
         except JudgeError as error:
-            return str(error), trace.usage
+            return str(error), receipt.usage
         try:
-            cheap = self._decide(self.cascade.cheap, unit, trace)
+            cheap = self._decide(self.cascade.cheap, unit, receipt)
         except StopError as error:
             # An error such as a bad key says nothing about how good the cheap judge is.
-            return str(error), trace.usage
+            return str(error), receipt.usage
         except JudgeError:
             cheap = Decision(None, 0)
-        return trial_of(cheap, strong), trace.usage
+        return trial_of(cheap, strong), receipt.usage
 
-    def _decide(self, rater: Rater, unit: Case | Pair, trace: Trace) -> Decision:
+    def _decide(self, rater: Rater, unit: Case | Pair, receipt: Receipt) -> Decision:
         if isinstance(unit, Case):
-            checks = self._judge.scorer.check(unit, trace)
-            return self.cascade.assess(rater.rate(unit, checks, trace, 0), checks)
+            checks = self._judge.scorer.check(unit, receipt)
+            return self.cascade.assess(rater.rate(unit, checks, receipt, 0), checks)
         comparison = self._pairwise(rater).compare(unit.first, unit.second)
-        trace.usage.add(comparison.usage)
+        receipt.usage.add(comparison.usage)
         if comparison.error:
             raise JudgeError(comparison.error)
         return assess_comparison(comparison)

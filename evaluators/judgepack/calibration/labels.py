@@ -12,7 +12,7 @@ from judgepack.core.errors import InputError, suggest
 from judgepack.core.result import Result
 from judgepack.core.rubric import Example, Rubric
 from judgepack.core.text import digest, fold
-from judgepack.files.cases import read_placed
+from judgepack.files.cases import read_rows_and_cases
 from judgepack.files.formats.rows import Row
 from judgepack.files.shapes.ratings import WORDS
 from judgepack.files.source import Source
@@ -33,7 +33,7 @@ Judged = tuple[Case, Result]
 def read_labels(file: Source, rubric: Rubric | None, *, need_output: bool = False) -> list[Case]:
     """Read labelled cases. A review's sheet must keep its PICK column and the rubric's scale."""
     cases = []
-    for row, case in read_placed(file, need_output=need_output):
+    for row, case in read_rows_and_cases(file, need_output=need_output):
         if case.human and {fold(PICK), fold(NOTE), fold(GUIDE)} & set(map(fold, row.values)):
             _check_reviewed(row, case, rubric)
         cases.append(case)

@@ -12,7 +12,7 @@ from judgepack.calibration.score_agreement import (
     nothing_to_compare,
     set_aside,
 )
-from judgepack.calibration.series import PEOPLE, Reference, Terms, from_results
+from judgepack.calibration.series import PEOPLE, CalibrationSettings, Reference, from_results
 from judgepack.calibration.verdict_agreement import VerdictCalibration, calibrate_verdicts
 from judgepack.consistency.items import Pair
 from judgepack.core.case import Case
@@ -31,7 +31,7 @@ _WINNERS: dict[str, Winner] = {"a": "first", "b": "second", "tie": "tie"}
 
 
 class GoldCases:
-    def __init__(self, judge: Engine, cases: Sequence[Case], terms: Terms) -> None:
+    def __init__(self, judge: Engine, cases: Sequence[Case], terms: CalibrationSettings) -> None:
         self._judge, self._scorer, self._terms = judge, Rescorer(judge), terms
         reference = Reference.of(cases, terms.against).cases
         wanted = {OVERALL, *map(fold, terms.rubric.parts)}
@@ -114,7 +114,7 @@ class GoldPairs:
 
 
 def gold_set(
-    judge: Engine, cases: Sequence[Case], terms: Terms, wording: str | None = None
+    judge: Engine, cases: Sequence[Case], terms: CalibrationSettings, wording: str | None = None
 ) -> GoldCases | GoldPairs:
     if terms.against == PEOPLE and any(c.metadata.get("preferred") in _WINNERS for c in cases):
         return GoldPairs(judge, cases, wording)

@@ -52,7 +52,7 @@ class _Scored(NamedTuple):
     statistics: list[Statistic]
 
 
-class Shift(NamedTuple):
+class AgreementChange(NamedTuple):
     dimension: str
     statistic: str
     before: float
@@ -63,12 +63,12 @@ class Shift(NamedTuple):
 
 @dataclass(frozen=True)
 class BaselineChange:
-    shifts: list[Shift]
+    shifts: list[AgreementChange]
     missing: list[str]
     """Saved dimensions that could not be compared."""
 
     @property
-    def lowered(self) -> list[Shift]:
+    def lowered(self) -> list[AgreementChange]:
         """The changes that are significant drops, after a Bonferroni correction."""
         return [each for each in self.shifts if each.p_lower < _FALSE_ALARMS / len(self.shifts)]
 
@@ -129,7 +129,7 @@ def compare(saved: Saved, calibration: Calibration) -> BaselineChange:
         for statistic in statistics:
             before, after = np.nan_to_num([statistic(old), statistic(new)]).tolist()
             found = change(statistic, old, new, items[shared])
-            shifts.append(Shift(name, statistic.__name__, before, after, *found))
+            shifts.append(AgreementChange(name, statistic.__name__, before, after, *found))
     if not shifts:
         raise InputError(
             "The baseline shares no dimension and cases with this calibration. "
@@ -152,7 +152,7 @@ def _scored(calibration: Calibration) -> Iterator[_Scored]:
         keys, items = [digest(key, 16) for key in rights], numbered(key[0] for key in rights)
         yield _Scored(_VERDICTS, keys, table, items, None, [accuracy])
         return
-    cases = calibration.ledger.cases
+    cases = calibration.score_table.cases
     for name, each in calibration.dimensions.items():
         keys = [digest([cases[at].id, wording(cases[at])], 16) for at in each.rows]
         items = calibration.items[each.used]

@@ -9,7 +9,7 @@ import numpy as np
 
 from judgepack.calibration.labels import is_example, is_targeted, items, unmatched_labels
 from judgepack.calibration.pass_rates import LabelledRun
-from judgepack.calibration.series import PEOPLE, WHOLE, Ledger, Series
+from judgepack.calibration.series import PEOPLE, WHOLE, ScoreTable, Series
 from judgepack.core.case import Case
 from judgepack.core.errors import InputError, JudgeError
 from judgepack.core.estimate import Estimate
@@ -63,7 +63,7 @@ class Agreement:
 
 @dataclass
 class ScoreCalibration:
-    ledger: Ledger
+    score_table: ScoreTable
     items: Ints
     dimensions: dict[str, Agreement]
     left_out: dict[str, int]
@@ -79,13 +79,13 @@ class ScoreCalibration:
 
     @property
     def errors(self) -> list[tuple[str, str]]:
-        return [(str(each.id), each.reason) for each in self.ledger.results if each.error]
+        return [(str(each.id), each.reason) for each in self.score_table.results if each.error]
 
     @cached_property
     def unmatched(self) -> list[str]:
-        if self.ledger.terms.against != PEOPLE:
+        if self.score_table.terms.against != PEOPLE:
             return []
-        return unmatched_labels(self.ledger.cases, _dimension_names(self.ledger))
+        return unmatched_labels(self.score_table.cases, _dimension_names(self.score_table))
 
     @property
     def why_no_pass_rate(self) -> list[str]:
@@ -98,29 +98,29 @@ class ScoreCalibration:
 
     @property
     def signatures(self) -> list[str]:
-        return sorted({each.signature for each in self.ledger.results if each.dimensions})
+        return sorted({each.signature for each in self.score_table.results if each.dimensions})
 
     def rows(self) -> Iterator[dict[str, Any]]:
         """The scores behind the estimates."""
         for name, each in self.dimensions.items():
             for at in each.rows:
                 judge, reference = each.series.table[at].tolist()
-                case = self.ledger.cases[at]
+                case = self.score_table.cases[at]
                 yield {"id": case.id, "dimension": name, "score": judge, "reference": reference}
 
     def to_json(self) -> dict[str, Any]:
         dimensions = {name: each.to_json() for name, each in self.dimensions.items()}
         whole = dimensions.pop(WHOLE, None)
         return {
-            "judge": self.ledger.judge,
-            "against": self.ledger.terms.against,
+            "judge": self.score_table.judge,
+            "against": self.score_table.terms.against,
             "cases": int(self.used.sum()),
             "left_out": self.left_out,
             "errors": len(self.errors),
             "requests": self.usage.requests,
             "dimensions": dimensions,
             "rubric": whole,
-            "notes": [*self.unmatched, *self.why_no_pass_rate, *self.ledger.notes],
+            "notes": [*self.unmatched, *self.why_no_pass_rate, *self.score_table.notes],
             "signatures": self.signatures,
         }
 
@@ -131,30 +131,30 @@ def set_aside(cases: Sequence[Case], rubric: Rubric) -> tuple[Flags, Flags]:
     return targeted, np.fromiter(map(is_example(rubric), cases), bool) & ~targeted
 
 
-def calibrate_scores(ledger: Ledger, run: LabelledRun | None = None) -> ScoreCalibration:
-    cases = ledger.cases
-    if ledger.results and all(each.error for each in ledger.results):
-        raise JudgeError(f"No case could be judged. {ledger.results[0].reason}")
-    targeted, examples = set_aside(cases, ledger.terms.rubric)
+def calibrate_scores(score_table: ScoreTable, run: LabelledRun | None = None) -> ScoreCalibration:
+    cases = score_table.cases
+    if score_table.results and all(each.error for each in score_table.results):
+        raise JudgeError(f"No case could be judged. {score_table.results[0].reason}")
+    targeted, examples = set_aside(cases, score_table.terms.rubric)
     groups = items(cases)
     labelled = np.zeros(len(cases), bool)
-    for series in ledger.series.values():
+    for series in score_table.series.values():
         labelled |= ~np.isnan(series.table[:, 1])
     eligible = ~targeted & ~examples
     dimensions = {
         name: _agree(series, eligible, groups)
-        for name, series in ledger.series.items()
+        for name, series in score_table.series.items()
         if (series.complete & eligible).any()
     }
     if not dimensions:
-        raise nothing_to_compare(cases, _dimension_names(ledger), bool(labelled.any()))
-    if run and ledger.terms.against == PEOPLE:
+        raise nothing_to_compare(cases, _dimension_names(score_table), bool(labelled.any()))
+    if run and score_table.terms.against == PEOPLE:
         for each in dimensions.values():
             each.estimates.update(run.pass_rates(each.series, targeted, groups))
     left_out = {"targeted": targeted & labelled, "examples": examples & labelled}
-    usage = Usage.total(result.usage for result in ledger.results)
+    usage = Usage.total(result.usage for result in score_table.results)
     counts = {why: int(flags.sum()) for why, flags in left_out.items()}
-    return ScoreCalibration(ledger, groups, dimensions, counts, usage, run)
+    return ScoreCalibration(score_table, groups, dimensions, counts, usage, run)
 
 
 def nothing_to_compare(cases: Sequence[Case], judged: Sequence[str], set_apart: bool) -> InputError:
@@ -171,9 +171,9 @@ def nothing_to_compare(cases: Sequence[Case], judged: Sequence[str], set_apart: 
     )
 
 
-def _dimension_names(ledger: Ledger) -> list[str]:
-    recorded = (case.judge.get(ledger.judge, {}) for case in ledger.cases)
-    scores = [list(each.marks) for each in ledger.results] or list(map(list, recorded))
+def _dimension_names(score_table: ScoreTable) -> list[str]:
+    recorded = (case.judge.get(score_table.judge, {}) for case in score_table.cases)
+    scores = [list(each.marks) for each in score_table.results] or list(map(list, recorded))
     return list(dict.fromkeys(name for each in scores for name in each))
 
 

@@ -30,7 +30,7 @@ _POSSIBLE_TOPS = (1, 2, 3, 4, 5, 7, 10, 20, 100)
 
 
 @dataclass(frozen=True)
-class Terms:
+class CalibrationSettings:
     """A calibration's settings: what the scores are compared with, and how to read them."""
 
     rubric: Rubric
@@ -87,9 +87,9 @@ class Series:
 
 
 @dataclass(frozen=True)
-class Ledger:
+class ScoreTable:
     judge: str
-    terms: Terms
+    terms: CalibrationSettings
     cases: Sequence[Case]
     series: dict[str, Series]
     notes: list[str] = field(default_factory=list)
@@ -97,7 +97,7 @@ class Ledger:
     """One for each case, unless the scores were recorded."""
 
 
-def from_results(judged: Sequence[Judged], terms: Terms) -> Ledger:
+def from_results(judged: Sequence[Judged], terms: CalibrationSettings) -> ScoreTable:
     cases, results = [case for case, _ in judged], [result for _, result in judged]
     rubric, notes = terms.rubric, []
     scores = [{name: mark.score for name, mark in each.marks.items()} for each in results]
@@ -123,16 +123,16 @@ def from_results(judged: Sequence[Judged], terms: Terms) -> Ledger:
         whole = Series(totals, _column(theirs)[:, None])
         series[WHOLE] = _on_scale(whole, WHOLE, Scale(0, 1), terms)
     judges = sorted({each.decided_by for each in results if each.decided_by})
-    return Ledger(" and ".join(judges) or "the judge", terms, cases, series, notes, results)
+    return ScoreTable(" and ".join(judges) or "the judge", terms, cases, series, notes, results)
 
 
-def from_recorded(cases: Sequence[Case], judge: str, terms: Terms) -> Ledger:
+def from_recorded(cases: Sequence[Case], judge: str, terms: CalibrationSettings) -> ScoreTable:
     if judge not in (judges := _judges(cases)):
         raise InputError(f"There are no scores by the judge '{judge}'. {suggest(judge, judges)}")
     reference = Reference.of(cases, terms.against)
     series = reference.paired_with([case.judge.get(judge, {}) for case in cases])
     if reference.is_column or terms.scale == "different" or not series:
-        return Ledger(judge, terms, cases, series)
+        return ScoreTable(judge, terms, cases, series)
     scale, notes = (terms.scale, []) if terms.scale else _guess_scale(series, terms)
     if scale:
         for name, each in series.items():
@@ -143,7 +143,7 @@ def from_recorded(cases: Sequence[Case], judge: str, terms: Terms) -> Ledger:
                     f"give {option('scale', 'different')}."
                 )
         series = {name: _on_scale(each, name, scale, terms) for name, each in series.items()}
-    return Ledger(judge, terms, cases, series, notes)
+    return ScoreTable(judge, terms, cases, series, notes)
 
 
 def require_scale(results: Iterable[Result], rubric: Rubric) -> None:
@@ -224,7 +224,7 @@ def _ends(columns: Iterable[Floats]) -> tuple[float, float]:
     return float(np.nanmin(values)), float(np.nanmax(values))
 
 
-def _on_scale(series: Series, name: str, scale: Scale, terms: Terms) -> Series:
+def _on_scale(series: Series, name: str, scale: Scale, terms: CalibrationSettings) -> Series:
     shares = [
         rubric.bar(name) if terms.can_gate(name, scale) else rubric.threshold
         for rubric in (terms.rubric, terms.peoples_rubric)
@@ -233,7 +233,7 @@ def _on_scale(series: Series, name: str, scale: Scale, terms: Terms) -> Series:
     return replace(series, scale=scale, bars=(judge, people))
 
 
-def _overall(series: Series, terms: Terms) -> Series:
+def _overall(series: Series, terms: CalibrationSettings) -> Series:
     """The series for one overall label: pass or fail, or a score on the rubric's scale."""
     given, scale = series.raters[~np.isnan(series.raters)], terms.rubric.scale
     if np.isin(given, (0, 1)).all():
@@ -254,7 +254,9 @@ def _score_by_labels(case: Case, result: Result, rubric: Rubric) -> float | None
     return decide(rubric, mark_dimensions(rubric, opinions) | checks).score
 
 
-def _guess_scale(series: Mapping[str, Series], terms: Terms) -> tuple[Scale | None, list[str]]:
+def _guess_scale(
+    series: Mapping[str, Series], terms: CalibrationSettings
+) -> tuple[Scale | None, list[str]]:
     """The shared scale, with notes. None if any dimension differs, as a judge has one scale."""
 
     def kind(low: float, high: float) -> float:

@@ -19,11 +19,11 @@ from judgepack.core.errors import JudgeError
 from judgepack.core.message import Message
 from judgepack.core.text import as_text
 from judgepack.files.values import from_cell, is_blank, quoted
-from judgepack.llm.gateway import Gateway, Trace
+from judgepack.llm.gateway import Gateway, Receipt
 
 Scored = tuple[float, str]
 """A score from 0 to 1, and the reason for it."""
-Scorer = Callable[[Case, Trace], Scored]
+Scorer = Callable[[Case, Receipt], Scored]
 
 _SHOWN = 8
 
@@ -37,7 +37,7 @@ class RunnableCheck(Check):
 
     def prepare(self, config: Config, gateway: Gateway) -> Scorer:
         """Called once, before any case. Raises InputError if a file or command is missing."""
-        return lambda case, trace: self.score(case)
+        return lambda case, receipt: self.score(case)
 
 
 class Rule(RunnableCheck):

@@ -8,7 +8,7 @@ from judgepack.core.endpoint import Connection
 from judgepack.core.errors import InputError, JudgeError
 from judgepack.core.media import with_urls
 from judgepack.core.text import as_text, digest
-from judgepack.llm.gateway import Gateway, Trace
+from judgepack.llm.gateway import Gateway, Receipt
 
 
 class Checker:
@@ -27,13 +27,13 @@ class Checker:
         texts = [path.read_bytes().splitlines() for path in paths]
         self.files_hash = digest(texts, 8) if texts else ""
 
-    def run(self, name: str, case: Case, trace: Trace) -> Scored:
+    def run(self, name: str, case: Case, receipt: Receipt) -> Scored:
         """Raises JudgeError if the case cannot be scored."""
         if case.images and case.output:
             # A check reads the answer as the model wrote it, with any data URL in place.
             case = case.model_copy(update={"output": with_urls(case.output, case.images)})
         try:
-            score, reason = self._runs[name](case, trace)
+            score, reason = self._runs[name](case, receipt)
         except JudgeError as error:
             raise type(error)(as_text(f"The check '{name}' has no score. {error}")) from None
         return float(score), as_text(reason)
@@ -48,4 +48,4 @@ def _prepare(check: Check, config: Config, gateway: Gateway) -> Scorer:
 
     # This check sends the case to a service. The others read it on this machine.
     redactor = Redactor(config.redact)
-    return lambda case, trace: run(redactor.case(case), trace)
+    return lambda case, receipt: run(redactor.case(case), receipt)

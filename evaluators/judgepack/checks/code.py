@@ -26,7 +26,7 @@ from judgepack.core.document import problem
 from judgepack.core.errors import InputError, JudgeError
 from judgepack.core.text import from_json, shorten
 from judgepack.files.values import to_name
-from judgepack.llm.gateway import Gateway, Trace
+from judgepack.llm.gateway import Gateway, Receipt
 
 # The harness enforces the time limit, since ending `docker run` would not end its container.
 START_SECONDS = 60
@@ -81,7 +81,7 @@ class Code(Rule):
         command = [str(Path(found).absolute()), *arguments, "-IB", "-Xutf8", "-c", harness]
         return partial(self._score, command)
 
-    def _score(self, command: list[str], case: Case, trace: Trace) -> Scored:
+    def _score(self, command: list[str], case: Case, receipt: Receipt) -> Scored:
         entry_point = to_name(case.metadata.get("entry_point"))
         tests = [t for text in texts_of(case, self.column) for t in _split_tests(text, entry_point)]
         job = {

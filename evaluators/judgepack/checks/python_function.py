@@ -19,7 +19,7 @@ from judgepack.core.config import Config
 from judgepack.core.document import Names, Sentence, problem
 from judgepack.core.errors import InputError, JudgeError, suggest
 from judgepack.core.text import as_text, digest, shorten
-from judgepack.llm.gateway import Gateway, Trace
+from judgepack.llm.gateway import Gateway, Receipt
 
 _loading = RLock()
 
@@ -64,7 +64,7 @@ class Function(RunnableCheck):
             raise InputError(f"{source} has no function '{name}'. {suggest(name, functions)}")
         return partial(self._score, functions[name])
 
-    def _score(self, function: Callable[..., Any], case: Case, trace: Trace) -> Scored:
+    def _score(self, function: Callable[..., Any], case: Case, receipt: Receipt) -> Scored:
         from judgepack.core.threads import in_background
 
         name, timeout = self.function, self.timeout

@@ -16,7 +16,7 @@ from judgepack.core.errors import JudgeError
 from judgepack.core.text import as_text, digest, from_json, shorten
 from judgepack.files.values import quoted
 from judgepack.llm.credentials import public_address
-from judgepack.llm.gateway import Gateway, Trace
+from judgepack.llm.gateway import Gateway, Receipt
 from judgepack.llm.models import route
 from judgepack.llm.reply import token_counts
 from judgepack.llm.store import StoredValue
@@ -38,13 +38,13 @@ class _Client:
         self._service: Service | None = None
         self.address, self.gateway = public_address(url), gateway
 
-    def post(self, body: dict[str, Any], key: str, trace: Trace) -> dict[str, Any]:
+    def post(self, body: dict[str, Any], key: str, receipt: Receipt) -> dict[str, Any]:
         # Imported here, so that a stored score loads no HTTP library.
         from judgepack.llm.service import Service
 
         with self._lock:
             self._service = self._service or Service(*self._arguments, **self._options)
-        return self._service.post(body, key, trace)[0]
+        return self._service.post(body, key, receipt)[0]
 
 
 def _at_path(value: Any, path: str) -> Any:
@@ -89,24 +89,28 @@ class Remote(RunnableCheck, Connection):
     def prepare(self, config: Config, gateway: Gateway) -> Scorer:
         return partial(self._score, _Client(self.url, self, config, gateway))
 
-    def _score(self, client: _Client, case: Case, trace: Trace) -> Scored:
+    def _score(self, client: _Client, case: Case, receipt: Receipt) -> Scored:
         sent = {name: json_value(case, column) for name, column in self.send.items()}
         # YAML and spreadsheets hold dates, which JSON has only as text.
         body = from_json(as_text(self.body | sent))
         reading = {"headers", "score_field", "reason_field", "range", "version"}
         key = digest([[client.address, self.model_dump(include=reading)], body], 40)
         if self.version is None:
-            trace.keys.append(key)
-            answer = self._ask(client, body, key, trace)
+            receipt.keys.append(key)
+            answer = self._ask(client, body, key, receipt)
         else:
-            answer = client.gateway.once(key, trace, partial(self._ask, client, body, key, trace))
+            answer = client.gateway.once(
+                key, receipt, partial(self._ask, client, body, key, receipt)
+            )
         return answer.value["score"], answer.value["reason"]
 
-    def _ask(self, client: _Client, body: dict[str, Any], key: str, trace: Trace) -> StoredValue:
-        unmetered = trace.usage.unmetered
-        reply = client.post(body, key, trace)
+    def _ask(
+        self, client: _Client, body: dict[str, Any], key: str, receipt: Receipt
+    ) -> StoredValue:
+        unmetered = receipt.usage.unmetered
+        reply = client.post(body, key, receipt)
         # A scoring API uses no tokens, so its reply must not mark the totals as incomplete.
-        trace.usage.unmetered = unmetered
+        receipt.usage.unmetered = unmetered
         worst, best = self.range
         score = _at_path(reply, self.score_field)
         if not isinstance(score, int | float):
@@ -139,9 +143,9 @@ class Similarity(Comparing, Connection):
         client = _Client(url, self, config, gateway, name=self.model, price=price)
         return partial(self._score, client)
 
-    def _score(self, client: _Client, case: Case, trace: Trace) -> Scored:
+    def _score(self, client: _Client, case: Case, receipt: Receipt) -> Scored:
         texts = [case.output or "", *texts_of(case, self.column)]
-        ours, *theirs = (self._embed(client, text, trace) for text in texts)
+        ours, *theirs = (self._embed(client, text, receipt) for text in texts)
         if any(len(each) != len(ours) for each in theirs):
             raise JudgeError(
                 "The embeddings differ in size, so the model has changed under its name. "
@@ -151,20 +155,20 @@ class Similarity(Comparing, Connection):
         reason = f"Cosine {cosine:.3f} with the {self.column}, by {self.model}."
         return min(max(cosine, 0), 1), reason
 
-    def _embed(self, client: _Client, text: str, trace: Trace) -> list[float]:
+    def _embed(self, client: _Client, text: str, receipt: Receipt) -> list[float]:
         """One request for each text, so that a reference shared by many answers is paid once."""
         body = {"model": self.model, "input": text, "encoding_format": "float"}
         key = digest([client.address, body], 40)
 
         def ask() -> StoredValue:
-            reply = client.post(body, key, trace)
+            reply = client.post(body, key, receipt)
             vector = _at_path(reply, "data.0.embedding")
             numbers = isinstance(vector, list) and all(isinstance(x, int | float) for x in vector)
             if not (numbers and 0 < math.hypot(*vector) < math.inf):
                 raise JudgeError(f"Not an embedding: {shorten(as_text(reply), 200)}")
             return StoredValue(vector, tokens=token_counts(reply)[0] or 0)
 
-        vector: list[float] = client.gateway.once(key, trace, ask).value
+        vector: list[float] = client.gateway.once(key, receipt, ask).value
         return vector
 
 

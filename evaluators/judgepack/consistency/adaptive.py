@@ -20,7 +20,7 @@ Question = tuple[Pair, str]
 _OUTCOMES = ["first", "tie", "second"]
 
 
-class Race:
+class AdaptiveTournament:
     """An adaptive tournament, which compares only the current favourite with its rivals.
 
     The best system must beat every other head to head. Each pair takes the items in one seeded

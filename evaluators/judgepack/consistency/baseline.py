@@ -11,7 +11,7 @@ from judgepack.core.errors import JudgeError
 from judgepack.core.result import Mark, Result, Status, Usage
 from judgepack.core.rubric import Rubric
 from judgepack.judge.engine import Engine, all_wordings
-from judgepack.llm.gateway import Trace
+from judgepack.llm.gateway import Receipt
 
 AT_LEAST_A_TIE = 0.5
 UNANIMOUS = 1.0
@@ -35,19 +35,19 @@ def against_baseline(
     """
     if missing := _without_baseline(case, baseline):
         return missing
-    rival, trace, signature = _rival(case, baseline), Trace(), judge.scorer.sign("")
+    rival, receipt, signature = _rival(case, baseline), Receipt(), judge.scorer.sign("")
     try:
-        forfeit = _forfeit(judge, case, rival, trace)
+        forfeit = _forfeit(judge, case, rival, receipt)
     except JudgeError as error:
-        return Result(case.id, "error", signature, str(error), usage=trace.usage)
+        return Result(case.id, "error", signature, str(error), usage=receipt.usage)
     if forfeit:
         winner, why = forfeit
         mark = Mark(_SCORES[winner], why, _SCORES[winner], _SCORES[winner] >= threshold)
         result = _marked(case, "pairwise", mark, signature, f"{_OUTCOMES[winner]}. {why}")
     else:
-        result = _by_preference(judge, case, rival, threshold, trace.usage)
-    trace.usage.add(result.usage)
-    return replace(result, usage=trace.usage)
+        result = _by_preference(judge, case, rival, threshold, receipt.usage)
+    receipt.usage.add(result.usage)
+    return replace(result, usage=receipt.usage)
 
 
 def preference_consistency(
@@ -66,13 +66,13 @@ def preference_consistency(
     return _result(case, comparison, "consistency", agreeing / total, threshold, reason)
 
 
-def _forfeit(judge: Engine, case: Case, rival: Case, trace: Trace) -> tuple[Side, str] | None:
+def _forfeit(judge: Engine, case: Case, rival: Case, receipt: Receipt) -> tuple[Side, str] | None:
     """The winner and why, if one is missing or fails a gate. If both do, the baseline wins."""
-    if forfeit := judge.gates.forfeit(case, trace):
+    if forfeit := judge.gates.forfeit(case, receipt):
         return "b", f"The answer {forfeit.reason}"
     # A baseline is only a text, and may lack what a check needs. It is then taken to pass.
     with suppress(JudgeError):
-        if forfeit := judge.gates.forfeit(rival, trace):
+        if forfeit := judge.gates.forfeit(rival, receipt):
             return "a", f"The baseline {forfeit.reason}"
     return None
 

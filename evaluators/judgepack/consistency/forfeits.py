@@ -10,7 +10,7 @@ from judgepack.core.errors import JudgeError
 from judgepack.core.result import Usage
 from judgepack.core.verdict import Fault, Verdict, Winner
 from judgepack.judge.engine import Engine
-from judgepack.llm.gateway import Trace
+from judgepack.llm.gateway import Receipt
 
 
 class _Checked(NamedTuple):
@@ -58,11 +58,11 @@ class Forfeits:
 
     def _check(self, case: Case) -> _Checked:
         if id(case) not in self._checked:
-            trace, forfeit, error = Trace(), None, None
+            receipt, forfeit, error = Receipt(), None, None
             try:
-                forfeit = self.judge.gates.forfeit(case, trace, costly=self.costly)
+                forfeit = self.judge.gates.forfeit(case, receipt, costly=self.costly)
             except JudgeError as failure:
                 error = str(failure)
             fault = forfeit.fault if forfeit else None
-            self._checked[id(case)] = _Checked(fault, error, trace.usage)
+            self._checked[id(case)] = _Checked(fault, error, receipt.usage)
         return self._checked[id(case)]

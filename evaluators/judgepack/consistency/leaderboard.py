@@ -36,7 +36,7 @@ class Standing:
 
 
 @dataclass(frozen=True, slots=True)
-class Gap:
+class Lead:
     """One system's lead over another."""
 
     ahead: str
@@ -50,9 +50,9 @@ class Gap:
 class Ranking:
     standings: Sequence[Standing]
     """Best first."""
-    leads: Sequence[Gap]
+    leads: Sequence[Lead]
     """The first system against each of the others."""
-    neighbours: Sequence[Gap]
+    neighbours: Sequence[Lead]
     win_matrix: Sequence[Sequence[float | None]]
     """The row's win rate against the column, both in the order of `standings`."""
     comparisons: Sequence[Sequence[int]]

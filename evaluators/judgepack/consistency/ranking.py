@@ -7,12 +7,12 @@ from typing import Literal
 
 import numpy as np
 
-from judgepack.consistency.leaderboard import Gap, Objection, Ranking, Standing, Stop
+from judgepack.consistency.leaderboard import Lead, Objection, Ranking, Standing, Stop
 from judgepack.consistency.recorded import as_games, items_with, length_edge, of_judge
 from judgepack.core.errors import InputError
 from judgepack.core.estimate import Estimate
 from judgepack.core.verdict import Verdict
-from judgepack.stats.betting import Wagers
+from judgepack.stats.betting import SequentialUncertainty
 from judgepack.stats.bradley_terry import fit_strengths
 from judgepack.stats.clustered import Uncertainty, clustered_uncertainty
 from judgepack.stats.elo import elo_ratings
@@ -47,7 +47,11 @@ def rank_verdicts(
         )
 
     fit = fit_strengths(games)
-    evidence = Wagers.on(games, fit.strengths) if stop else clustered_uncertainty(games, fit)
+    evidence = (
+        SequentialUncertainty.on(games, fit.strengths)
+        if stop
+        else clustered_uncertainty(games, fit)
+    )
     order = np.argsort(-fit.strengths.round(9), kind="stable")
     if stop:  # Its winner is the one that beat each rival, whatever the margins.
         order = order[np.argsort([not evidence.is_best(s) for s in order], kind="stable")]
@@ -89,7 +93,7 @@ def require_connected(names: Sequence[str], games: Games) -> None:
 
 
 def _standings(
-    names: Sequence[str], games: Games, lost: Games, evidence: Uncertainty | Wagers
+    names: Sequence[str], games: Games, lost: Games, evidence: Uncertainty | SequentialUncertainty
 ) -> list[Standing]:
     low, high = evidence.intervals()
     items, _ = games.system_items
@@ -126,12 +130,12 @@ def _standings(
 
 
 def _gaps(
-    names: Sequence[str], evidence: Uncertainty | Wagers, ahead: Ints, behind: Ints
-) -> list[Gap]:
+    names: Sequence[str], evidence: Uncertainty | SequentialUncertainty, ahead: Ints, behind: Ints
+) -> list[Lead]:
     growth = evidence.growth_needed(ahead, behind)
     items = evidence.items[ahead, behind]
     return [
-        Gap(names[a], names[b], times == 1, math.ceil(n * (times - 1)) if times < np.inf else None)
+        Lead(names[a], names[b], times == 1, math.ceil(n * (times - 1)) if times < np.inf else None)
         for a, b, times, n in zip(ahead, behind, growth.tolist(), items, strict=True)
     ]
 

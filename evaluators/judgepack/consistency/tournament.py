@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import accumulate, islice
 
-from judgepack.consistency.adaptive import Question, Race
+from judgepack.consistency.adaptive import AdaptiveTournament, Question
 from judgepack.consistency.forfeits import Forfeits
 from judgepack.consistency.items import Lineup, Pair, line_up
 from judgepack.consistency.leaderboard import Ranking
@@ -47,7 +47,7 @@ def rank_cases(
     judge = engine_of(judge)
     lineup, silent = _checked_lineup(cases, adaptive, budget)
     run = _Run(judge, Forfeits(judge), Forfeits(judge, costly=False))
-    race = Race(lineup, seed, judge.config.pairwise.wordings) if adaptive else None
+    race = AdaptiveTournament(lineup, seed, judge.config.pairwise.wordings) if adaptive else None
     if race:
         work = progress(run.race(race, len(lineup.systems), budget), None)
     else:
@@ -155,7 +155,7 @@ class _Run:
                     self._record(pair.swapped() if choice.swapped else pair, choice)
             yield pair
 
-    def race(self, race: Race, systems: int, budget: int | None) -> Iterator[Pair]:
+    def race(self, race: AdaptiveTournament, systems: int, budget: int | None) -> Iterator[Pair]:
         judge = self.judge
 
         def choose(question: Question) -> Choice | None:

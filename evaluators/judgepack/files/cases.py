@@ -20,7 +20,7 @@ from judgepack.files.values import Roster, quoted, to_name
 from judgepack.files.verdicts import holds_verdicts
 
 
-class Record(NamedTuple):
+class CaseRecord(NamedTuple):
     """One row, or the joined rows of a chat or trace, with its case or pair of cases."""
 
     number: int
@@ -40,7 +40,7 @@ class CaseFile:
         """The text columns seen so far that were not read as a field."""
         return list(self._reader.left)
 
-    def records(self, only: Container[int] | None = None) -> Iterator[Record]:
+    def records(self, only: Container[int] | None = None) -> Iterator[CaseRecord]:
         """The file's records, or just those numbered in `only`. Skipping one costs little."""
         rows = read_rows(self._source, on_broken=self._on_broken)
         if (first := next(rows, None)) is None:
@@ -48,11 +48,11 @@ class CaseFile:
         if is_promptfoo_result(first):
             for number, (row, case) in enumerate(_from_results([first, *rows], self._source)):
                 if only is None or number in only:
-                    yield Record(number, row, [case])
+                    yield CaseRecord(number, row, [case])
             return
         for number, row in enumerate(grouped(chain([first], rows))):
             if only is None or number in only:
-                yield Record(number, row, self._reader.cases(row))
+                yield CaseRecord(number, row, self._reader.cases(row))
         if only is None:
             self._reader.finish()
 
@@ -67,10 +67,10 @@ def read_cases(source: Source | str | Path, *, need_output: bool = True) -> Iter
 
     `need_output=False` accepts a test set that has no answers yet.
     """
-    return (case for _, case in read_placed(Source.of(source), need_output=need_output))
+    return (case for _, case in read_rows_and_cases(Source.of(source), need_output=need_output))
 
 
-def read_placed(source: Source, *, need_output: bool) -> Iterator[tuple[Row, Case]]:
+def read_rows_and_cases(source: Source, *, need_output: bool) -> Iterator[tuple[Row, Case]]:
     """Each case with the row that it was read from."""
     lines: dict[str | None, int] = {}
     answered = False
@@ -113,7 +113,7 @@ def _from_results(rows: list[Row], source: Source) -> Iterator[tuple[Row, Case]]
 
 
 def _named(
-    records: Iterable[Record], source: Source, need_output: bool
+    records: Iterable[CaseRecord], source: Source, need_output: bool
 ) -> Iterator[tuple[Row, Case]]:
     systems, repeats = Roster(), Counter[str]()
     for _, row, (case, *other) in records:

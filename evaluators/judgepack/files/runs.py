@@ -11,7 +11,7 @@ from judgepack.core.case import Case
 from judgepack.core.errors import NO_OUTPUT
 from judgepack.core.result import Mark, Result, combined
 from judgepack.core.rubric import Rubric
-from judgepack.files.cases import read_placed
+from judgepack.files.cases import read_rows_and_cases
 from judgepack.files.formats.rows import Row
 from judgepack.files.shapes.deepeval import kept_by_metrics
 from judgepack.files.shapes.host_verdicts import HostVerdict, host_verdict, is_inverted, spans_of
@@ -92,7 +92,7 @@ def read_answers(source: Source, rubric: Rubric | None = None) -> Iterator[CaseR
 
 
 def _read(source: Source, rubric: Rubric | None, whole: bool) -> Iterator[CaseRun]:
-    for row, case in read_placed(source, need_output=False):
+    for row, case in read_rows_and_cases(source, need_output=False):
         try:
             results = _results(row, case, rubric, whole)
             host = host_verdict(row.values) if whole else None

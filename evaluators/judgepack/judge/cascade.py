@@ -14,7 +14,7 @@ from judgepack.judge.bands import Bands, Work, band_key, is_drawn
 from judgepack.judge.pairwise import PairwiseJudge
 from judgepack.judge.rater import Ask, Preference, Rater, Rating, signer
 from judgepack.judge.scoring import decide, margin, mark_dimensions
-from judgepack.llm.gateway import Gateway, Trace
+from judgepack.llm.gateway import Gateway, Receipt
 
 EVERYTHING = 1.0
 _SPOT_CHECK = "a spot check"
@@ -66,27 +66,27 @@ class Cascade:
         confidence = margin(self._rubric, marks) * rating.probability
         return Decision(decide(self._rubric, marks).status, round(confidence, 6))
 
-    def rate(self, case: Case, checks: Mapping[str, Mark], trace: Trace, repeat: int) -> Rating:
+    def rate(self, case: Case, checks: Mapping[str, Mark], receipt: Receipt, repeat: int) -> Rating:
         decision = Decision(None, 0)
         if not (why := self.why_unused("scoring")):
             try:
-                rating = self.cheap.rate(case, checks, trace, repeat)
+                rating = self.cheap.rate(case, checks, receipt, repeat)
                 decision = self.assess(rating, checks)
             except JudgeError:
                 pass  # The store has the attempt, and the strong judge takes over.
             if not (why := self.why_escalate("scoring", decision, [case.input, case.output])):
-                trace.usage.spared += sum(1 for _ in self.strong.rating_asks(case, repeat))
+                receipt.usage.spared += sum(1 for _ in self.strong.rating_asks(case, repeat))
                 return rating._replace(note=f"Decided by {rating.decided_by}.")
-        rating = self.strong.rate(case, checks, trace, repeat)
+        rating = self.strong.rate(case, checks, receipt, repeat)
         final = self.assess(rating, checks)
-        why = _count_escalation(trace.usage, why, decision.outcome, final.outcome)
+        why = _count_escalation(receipt.usage, why, decision.outcome, final.outcome)
         return rating._replace(note=f"Decided by {rating.decided_by}: {why}. {rating.note}".strip())
 
     def prefer(
-        self, first: Case, second: Case, wording: str, trace: Trace, repeat: int
+        self, first: Case, second: Case, wording: str, receipt: Receipt, repeat: int
     ) -> Preference:
         """Always the strong judge, since the cheap one's confidence takes both orders to tell."""
-        return self.strong.prefer(first, second, wording, trace, repeat)
+        return self.strong.prefer(first, second, wording, receipt, repeat)
 
     def rating_asks(self, case: Case, repeat: int = 0) -> Iterator[Ask]:
         """The worst case, in which both judges are asked."""

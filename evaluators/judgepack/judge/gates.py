@@ -8,7 +8,7 @@ from judgepack.core.config import Config
 from judgepack.core.errors import JudgeError
 from judgepack.core.verdict import Fault
 from judgepack.judge.scoring import mark_check
-from judgepack.llm.gateway import Gateway, Trace
+from judgepack.llm.gateway import Gateway, Receipt
 
 
 class Forfeit(NamedTuple):
@@ -26,7 +26,7 @@ class Gates:
         gates = [each for each in config.rubric.checks.items() if each[1].min is not None]
         self._cheap_first = sorted(gates, key=lambda each: each[1].costly)
 
-    def forfeit(self, case: Case, trace: Trace, *, costly: bool = True) -> Forfeit | None:
+    def forfeit(self, case: Case, receipt: Receipt, *, costly: bool = True) -> Forfeit | None:
         """Why the answer loses, if it does. Raises JudgeError where that cannot be known.
 
         Without `costly`, the checks that call out or run code are taken to pass.
@@ -38,7 +38,7 @@ class Gates:
         for name, check in self._cheap_first:
             if costly or not check.costly:
                 case.require(check.needs, f"'{name}'")
-                mark = mark_check(self._rubric, name, *self._checker.run(name, case, trace))
+                mark = mark_check(self._rubric, name, *self._checker.run(name, case, receipt))
                 if mark.failed_gate:
                     return Forfeit("failed_check", f"fails the check '{name}'. {mark.reason}")
         return None

@@ -9,7 +9,7 @@ from judgepack.core.config import Config
 from judgepack.core.errors import JudgeError
 from judgepack.judge.rater import Ask, Preference, Rater, signer
 from judgepack.judge.voting import strict_majority
-from judgepack.llm.gateway import Gateway, Trace
+from judgepack.llm.gateway import Gateway, Receipt
 
 
 class PairwiseJudge:
@@ -21,17 +21,17 @@ class PairwiseJudge:
         self._sign = signer(rater, config.rubric)
 
     def choose(self, first: Case, second: Case, wording: str, repeat: int = 0) -> Choice:
-        trace = Trace()
+        receipt = Receipt()
         try:
             settled = self._settle(first, second)
-            preferred = settled or self._rater.prefer(first, second, wording, trace, repeat)
+            preferred = settled or self._rater.prefer(first, second, wording, receipt, repeat)
             winner, reason, sent, probability = preferred
             choice = Choice(winner, reason, wording, asked=not settled, probability=probability)
         except JudgeError as error:
             choice, sent = Choice(None, str(error), wording), ""
         choice = replace(choice, signature=self._sign(sent))
-        judgement = self._gateway.keep_judgement(None, choice.to_json(), trace)
-        return replace(choice, judgement=judgement, usage=trace.usage)
+        judgement = self._gateway.keep_judgement(None, choice.to_json(), receipt)
+        return replace(choice, judgement=judgement, usage=receipt.usage)
 
     def compare(
         self, a: Case, b: Case, wordings: Sequence[str] = (), repeat: int = 0

@@ -11,7 +11,7 @@ from judgepack.core.result import Mark
 from judgepack.core.threads import in_background
 from judgepack.judge.rater import Ask, Preference, Rater, Rating, join_settings, majority_preference
 from judgepack.judge.voting import combine, strict_majority
-from judgepack.llm.gateway import Trace
+from judgepack.llm.gateway import Receipt
 
 Vote = TypeVar("Vote")
 
@@ -27,17 +27,17 @@ class Panel:
         methods = [f"panel-{self._vote}-quorum-{self._quorum}", *(m.method for m in self._members)]
         self.method = ",".join(filter(None, methods))
 
-    def rate(self, case: Case, checks: Mapping[str, Mark], trace: Trace, repeat: int) -> Rating:
-        votes, absent = self._poll(lambda m, own: m.rate(case, checks, own, repeat), trace)
+    def rate(self, case: Case, checks: Mapping[str, Mark], receipt: Receipt, repeat: int) -> Rating:
+        votes, absent = self._poll(lambda m, own: m.rate(case, checks, own, repeat), receipt)
         opinions = combine([vote.opinions for vote in votes], self._vote, len(self._members))
         sent = join_settings({vote.sent for vote in votes})
         return Rating(opinions, sent, "+".join(vote.decided_by for vote in votes), absent)
 
     def prefer(
-        self, first: Case, second: Case, wording: str, trace: Trace, repeat: int
+        self, first: Case, second: Case, wording: str, receipt: Receipt, repeat: int
     ) -> Preference:
         votes, absent = self._poll(
-            lambda m, own: m.prefer(first, second, wording, own, repeat), trace
+            lambda m, own: m.prefer(first, second, wording, own, repeat), receipt
         )
         if absent and not strict_majority([vote.winner for vote in votes], len(self._members)):
             # The missing votes could have decided it, so this is an error and not a tie.
@@ -55,9 +55,11 @@ class Panel:
         for member in self._members:
             yield from member.preference_asks(first, second, wording, repeat)
 
-    def _poll(self, ask: Callable[[Rater, Trace], Vote], trace: Trace) -> tuple[list[Vote], str]:
+    def _poll(
+        self, ask: Callable[[Rater, Receipt], Vote], receipt: Receipt
+    ) -> tuple[list[Vote], str]:
         """The votes, and a sentence on the members that failed, if any did."""
-        traces = [Trace() for _ in self._members]
+        traces = [Receipt() for _ in self._members]
         pending = [
             in_background(partial(ask, *each)) for each in zip(self._members, traces, strict=True)
         ]
@@ -67,13 +69,13 @@ class Panel:
                 votes.append(vote.result())
             except JudgeError as error:
                 failures.append(f"{member.name}: {error}")
-            trace.keys += own.keys
-            trace.usage.add(own.usage)
+            receipt.keys += own.keys
+            receipt.usage.add(own.usage)
         turnout = (
             f"{len(votes)} of {len(self._members)} judges answered; the quorum is {self._quorum}."
         )
         absent = " ".join([turnout, *failures]) if failures else ""
         if len(votes) < self._quorum:
             raise JudgeError(absent)
-        trace.usage.absent += len(failures)
+        receipt.usage.absent += len(failures)
         return votes, absent

@@ -13,7 +13,7 @@ from judgepack.core.verdict import Winner
 from judgepack.judge.prompt import PairwisePrompt, RubricPrompt, prompt_version
 from judgepack.judge.voting import Opinion, combine, strict_majority
 from judgepack.llm.asker import Asker, Question
-from judgepack.llm.gateway import Trace
+from judgepack.llm.gateway import Receipt
 
 if TYPE_CHECKING:
     from judgepack.redaction import Redactor
@@ -52,10 +52,12 @@ class Rater(Protocol):
     method: str
     """How it asks, for the signature. Empty for one plain request."""
 
-    def rate(self, case: Case, checks: Mapping[str, Mark], trace: Trace, repeat: int) -> Rating: ...
+    def rate(
+        self, case: Case, checks: Mapping[str, Mark], receipt: Receipt, repeat: int
+    ) -> Rating: ...
 
     def prefer(
-        self, first: Case, second: Case, wording: str, trace: Trace, repeat: int
+        self, first: Case, second: Case, wording: str, receipt: Receipt, repeat: int
     ) -> Preference: ...
 
     def rating_asks(self, case: Case, repeat: int = 0) -> Iterator[Ask]: ...
@@ -144,11 +146,11 @@ class ModelRater:
         for sample in self._samples(repeat):
             yield self._asker, prompt.question(first, second, wording, sample)
 
-    def rate(self, case: Case, checks: Mapping[str, Mark], trace: Trace, repeat: int) -> Rating:
+    def rate(self, case: Case, checks: Mapping[str, Mark], receipt: Receipt, repeat: int) -> Rating:
         ballots: dict[int, dict[str, Opinion]] = {}
         sent, probability = set(), 1.0
         for asker, question in self.rating_asks(case, repeat):
-            stored = asker.ask(question, trace)
+            stored = asker.ask(question, receipt)
             sent.add(with_origin(stored.settings, at=self._address_hash))
             probability = min(probability, stored.value.get("probability", 1))
             ballots.setdefault(question.sample, {}).update(
@@ -159,11 +161,11 @@ class ModelRater:
         return Rating(opinions, join_settings(sent), self.name, probability=probability)
 
     def prefer(
-        self, first: Case, second: Case, wording: str, trace: Trace, repeat: int
+        self, first: Case, second: Case, wording: str, receipt: Receipt, repeat: int
     ) -> Preference:
         votes = []
         for asker, question in self.preference_asks(first, second, wording, repeat):
-            value, settings, _ = asker.ask(question, trace)
+            value, settings, _ = asker.ask(question, receipt)
             sent = with_origin(settings, at=self._address_hash)
             winner, probability = _POSITIONS[value["winner"]], value.get("probability", 1)
             votes.append(Preference(winner, value["reason"], sent, probability))

@@ -11,7 +11,7 @@ from judgepack.judge.rater import Ask, Rater, signer
 from judgepack.judge.scoring import decide, mark_check, mark_dimensions
 from judgepack.judge.steps import first_bad_step
 from judgepack.judge.voting import Opinion
-from judgepack.llm.gateway import Gateway, Trace
+from judgepack.llm.gateway import Gateway, Receipt
 
 _EMPTY = "The answer is empty."
 
@@ -30,20 +30,20 @@ class RubricJudge:
         self.sign = signer(rater, self._rubric, files)
 
     def score(self, case: Case, repeat: int = 0) -> Result:
-        trace = Trace()
+        receipt = Receipt()
         try:
-            result = self._score(case, trace, repeat)
+            result = self._score(case, receipt, repeat)
         except JudgeError as error:
             result = Result(None, "error", self.sign(""), str(error))
         content = {k: v for k, v in result.to_json().items() if k not in ("id", "judgement")}
-        judgement = self._gateway.keep_judgement(case.id, content, trace)
-        return replace(result, id=case.id, judgement=judgement, usage=trace.usage)
+        judgement = self._gateway.keep_judgement(case.id, content, receipt)
+        return replace(result, id=case.id, judgement=judgement, usage=receipt.usage)
 
     def asks(self, case: Case, repeat: int = 0) -> Iterator[Ask]:
         """What scoring would ask the judge. Costly checks are not run, and are taken to pass."""
         try:
             if self._is_empty(case) or _failed_a_gate(
-                self._run_checks(case, Trace(), costly=False)
+                self._run_checks(case, Receipt(), costly=False)
             ):
                 return
         except JudgeError:
@@ -51,12 +51,12 @@ class RubricJudge:
         if self._rater:
             yield from self._rater.rating_asks(case, repeat)
 
-    def check(self, case: Case, trace: Trace) -> dict[str, Mark]:
-        checks = self._run_checks(case, trace, costly=False)
+    def check(self, case: Case, receipt: Receipt) -> dict[str, Mark]:
+        checks = self._run_checks(case, receipt, costly=False)
         return (
             checks
             if _failed_a_gate(checks)
-            else checks | self._run_checks(case, trace, costly=True)
+            else checks | self._run_checks(case, receipt, costly=True)
         )
 
     def _is_empty(self, case: Case) -> bool:
@@ -66,13 +66,13 @@ class RubricJudge:
         self._rubric.require_fields(case)
         return not case.output.strip()
 
-    def _score(self, case: Case, trace: Trace, repeat: int) -> Result:
+    def _score(self, case: Case, receipt: Receipt, repeat: int) -> Result:
         if self._is_empty(case):
             return self._empty_answer()
-        checks = self.check(case, trace)
+        checks = self.check(case, receipt)
         dimensions, sent, decided_by, note = {}, "", None, ""
         if self._rater and not _failed_a_gate(checks):
-            opinions, sent, decided_by, note, _ = self._rater.rate(case, checks, trace, repeat)
+            opinions, sent, decided_by, note, _ = self._rater.rate(case, checks, receipt, repeat)
             dimensions = mark_dimensions(self._rubric, opinions)
         status, score, mean, reason = decide(self._rubric, dimensions | checks)
         if status == "fail" and dimensions and self._rubric.judges_steps:
@@ -90,9 +90,9 @@ class RubricJudge:
             decided_by=decided_by,
         )
 
-    def _run_checks(self, case: Case, trace: Trace, *, costly: bool) -> dict[str, Mark]:
+    def _run_checks(self, case: Case, receipt: Receipt, *, costly: bool) -> dict[str, Mark]:
         return {
-            name: mark_check(self._rubric, name, *self._checker.run(name, case, trace))
+            name: mark_check(self._rubric, name, *self._checker.run(name, case, receipt))
             for name, check in self._rubric.checks.items()
             if check.costly == costly
         }

@@ -10,7 +10,7 @@ from judgepack.core.media import as_content, content_text
 from judgepack.core.signature import with_origin
 from judgepack.core.text import digest, shorten
 from judgepack.llm.dialect import Body
-from judgepack.llm.gateway import Gateway, Trace
+from judgepack.llm.gateway import Gateway, Receipt
 from judgepack.llm.models import ChatModel, prompt_text
 from judgepack.llm.reply import CutOffError, Reply
 from judgepack.llm.store import StoredValue
@@ -74,18 +74,18 @@ class Asker:
         """The store's key. It hashes the request before a dialect rewrites it, so it is stable."""
         return digest([self.model.address, self.request(question), question.sample], 40)
 
-    def ask(self, question: Question, trace: Trace) -> StoredValue:
+    def ask(self, question: Question, receipt: Receipt) -> StoredValue:
         if (size := len(question.material)) > MAX_PROMPT_CHARACTERS:
             raise JudgeError(
                 f"The case has {size:,} characters, over the limit of {MAX_PROMPT_CHARACTERS:,}."
             )
         key = self.key(question)
-        return self._gateway.once(key, trace, lambda: self._ask_twice(question, key, trace))
+        return self._gateway.once(key, receipt, lambda: self._ask_twice(question, key, receipt))
 
-    def _ask_twice(self, question: Question, key: str, trace: Trace) -> StoredValue:
+    def _ask_twice(self, question: Question, key: str, receipt: Receipt) -> StoredValue:
         body = self.request(question)
         for _ in range(2):
-            reply = self.model.complete(body, key, self._gateway, trace)
+            reply = self.model.complete(body, key, self._gateway, receipt)
             try:
                 return validate(reply, body, question.schema, question.read)
             except JudgeError as error:
@@ -93,7 +93,7 @@ class Asker:
                     self._gateway.store.set_last_error(key, str(error))
                 if not isinstance(error, UnreadableReplyError):
                     raise
-                trace.usage.unreadable += 1
+                receipt.usage.unreadable += 1
                 fault = error
             limit = body.get("max_tokens") or reply.completion_tokens or 2048
             body = self.request(question, str(fault))

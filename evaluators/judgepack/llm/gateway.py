@@ -17,7 +17,7 @@ from judgepack.llm.store import Attempt, Store, StoredValue
 
 
 @dataclass
-class Trace:
+class Receipt:
     """Collects the keys and the cost of one judgement's requests, even if one raises."""
 
     keys: list[str] = field(default_factory=list)
@@ -50,9 +50,9 @@ class Gateway:
     def stored(self, key: str) -> StoredValue | None:
         return self.store.value(key) if self.store and self.reuses else None
 
-    def once(self, key: str, trace: Trace, produce: Callable[[], StoredValue]) -> StoredValue:
+    def once(self, key: str, receipt: Receipt, produce: Callable[[], StoredValue]) -> StoredValue:
         """The stored value, or else a new one. Callers with the same key wait for the first."""
-        trace.keys.append(key)
+        receipt.keys.append(key)
         if (stored := self.stored(key)) is None:
             with self._claims.hold(key) if self.reuses else nullcontext():
                 if (stored := self.stored(key)) is None:
@@ -60,23 +60,23 @@ class Gateway:
                     if self.store:
                         self.store.keep_value(key, value)
                     return value
-        trace.usage.stored += 1
-        trace.usage.stored_tokens += stored.tokens
+        receipt.usage.stored += 1
+        receipt.usage.stored_tokens += stored.tokens
         return stored
 
-    def record(self, attempt: Attempt, trace: Trace, price: Price | None = None) -> None:
+    def record(self, attempt: Attempt, receipt: Receipt, price: Price | None = None) -> None:
         prompt, completion = attempt.prompt_tokens or 0, attempt.completion_tokens or 0
         metered = attempt.prompt_tokens is not None
         unmetered = not metered and attempt.error is None
         cost = price.of(prompt, completion) if price and metered else None
-        trace.usage.add(Usage(1, prompt, completion, unmetered, cost=cost))
+        receipt.usage.add(Usage(1, prompt, completion, unmetered, cost=cost))
         if self.store:
             self.store.keep_attempt(attempt)
 
     def keep_judgement(
-        self, case_id: str | None, result: Mapping[str, Any], trace: Trace
+        self, case_id: str | None, result: Mapping[str, Any], receipt: Receipt
     ) -> str | None:
-        return self.store.keep_judgement(case_id, result, trace.keys) if self.store else None
+        return self.store.keep_judgement(case_id, result, receipt.keys) if self.store else None
 
     @contextmanager
     def batch(self) -> Iterator[None]:

@@ -14,7 +14,7 @@ from judgepack.core.result import Usage
 from judgepack.core.text import as_text, digest, shorten
 from judgepack.llm.credentials import Credentials, Secrets, public_address
 from judgepack.llm.dialect import Body, Dialect, describe_settings
-from judgepack.llm.gateway import Gateway, Trace
+from judgepack.llm.gateway import Gateway, Receipt
 from judgepack.llm.reply import Reply, fewest_tokens, token_counts
 from judgepack.llm.store import Attempt, StoredValue
 from judgepack.llm.truncation import with_truncation_tested
@@ -38,7 +38,7 @@ class ChatModel(Protocol):
     def scrub(self, value: Any) -> Any:
         """The value without this model's secrets."""
 
-    def complete(self, body: Body, key: str, gateway: Gateway, trace: Trace) -> Reply: ...
+    def complete(self, body: Body, key: str, gateway: Gateway, receipt: Receipt) -> Reply: ...
 
 
 def prompt_text(body: Body) -> str:
@@ -70,19 +70,19 @@ class ChatEndpoint:
     def scrub(self, value: Any) -> Any:
         return self._credentials.scrub(value)
 
-    def complete(self, body: Body, key: str, gateway: Gateway, trace: Trace) -> Reply:
+    def complete(self, body: Body, key: str, gateway: Gateway, receipt: Receipt) -> Reply:
         dialect = Dialect(gateway.dialects, self.address, self.name)
-        post = partial(self._connect(gateway).post, key=key, trace=trace, expect="choices")
+        post = partial(self._connect(gateway).post, key=key, receipt=receipt, expect="choices")
         payload, sent = post(dialect.apply(body), revise=dialect.propose)
         dialect.confirm()
         text, reply = prompt_text(sent), Reply.parse(payload, describe_settings(sent))
         reply = with_truncation_tested(reply, sent, text, lambda longer: post(longer)[0])
         has_images = isinstance(sent["messages"][-1]["content"], list)
         if has_images and not reply.cut and (reply.prompt_tokens or 0) >= fewest_tokens(text):
-            self._require_vision(sent, reply, gateway, trace)
+            self._require_vision(sent, reply, gateway, receipt)
         return reply
 
-    def _require_vision(self, sent: Body, reply: Reply, gateway: Gateway, trace: Trace) -> None:
+    def _require_vision(self, sent: Body, reply: Reply, gateway: Gateway, receipt: Receipt) -> None:
         """Raise if the server drops images, which shows as the same token count without them.
 
         That is tested once for each model, and the store remembers a model that passes.
@@ -93,13 +93,13 @@ class ChatEndpoint:
             *earlier, last = sent["messages"]
             texts = [part for part in last["content"] if part["type"] == "text"]
             body = sent | {"messages": [*earlier, last | {"content": texts}]}
-            payload, _ = self._connect(gateway).post(body, key, trace, expect="choices")
+            payload, _ = self._connect(gateway).post(body, key, receipt, expect="choices")
             if token_counts(payload)[0] == reply.prompt_tokens:
                 raise JudgeError(f"{NO_IMAGES} (Its endpoint dropped the image without a word.)")
             return StoredValue(True)
 
         if not self._has_vision:
-            self._has_vision = gateway.once(key, Trace(), try_without_images).value
+            self._has_vision = gateway.once(key, Receipt(), try_without_images).value
 
     def _connect(self, gateway: Gateway) -> "Service":
         with self._lock:
@@ -143,7 +143,7 @@ class FunctionModel:
         """Its key is not known here, so every variable that looks like one is masked."""
         return self._secrets.scrub(value)
 
-    def complete(self, body: Body, key: str, gateway: Gateway, trace: Trace) -> Reply:
+    def complete(self, body: Body, key: str, gateway: Gateway, receipt: Receipt) -> Reply:
         prompt = "\n\n".join(self._as_text(message["content"]) for message in body["messages"])
         schema = body.get("response_format", {}).get("json_schema", {}).get("schema")
         started = time.monotonic()
@@ -157,10 +157,10 @@ class FunctionModel:
         request = {"model": self.name, "messages": self.scrub(body["messages"])}
         text = self.scrub(as_text(text))
         seconds = time.monotonic() - started
-        gateway.record(Attempt(key, self.address, request, text, seconds, error=error), trace)
+        gateway.record(Attempt(key, self.address, request, text, seconds, error=error), receipt)
         if error:
             raise JudgeError(error)
-        trace.usage.add(Usage(cost=cost))
+        receipt.usage.add(Usage(cost=cost))
         return Reply(text, settings="its own")
 
     def _as_text(self, content: Any) -> str:

@@ -10,7 +10,7 @@ from judgepack.core.errors import JudgeError, StopError
 from judgepack.llm.credentials import Credentials, public_address, public_body
 from judgepack.llm.dialect import Body
 from judgepack.llm.failures import Failure, find_failure, parse_json
-from judgepack.llm.gateway import Gateway, Trace
+from judgepack.llm.gateway import Gateway, Receipt
 from judgepack.llm.reply import token_counts
 from judgepack.llm.store import Attempt
 from judgepack.llm.transport import Transport
@@ -51,7 +51,7 @@ class Service:
         self,
         body: Body,
         key: str,
-        trace: Trace,
+        receipt: Receipt,
         *,
         expect: str | None = None,
         revise: Callable[[Body, str], Body | None] = lambda body, complaint: None,
@@ -70,7 +70,7 @@ class Service:
                 self._gateway.limiter.admit(self._name, limits)
                 started = monotonic()
                 timeout = min(limits.timeout, limits.deadline - spent)
-                payload, failure = self._attempt(body, key, trace, expect, timeout)
+                payload, failure = self._attempt(body, key, receipt, expect, timeout)
                 spent += monotonic() - started
                 if failure is None:
                     self._failed_in_a_row = 0
@@ -111,7 +111,7 @@ class Service:
         raise JudgeError(message)
 
     def _attempt(
-        self, body: Body, key: str, trace: Trace, expect: str | None, timeout: float
+        self, body: Body, key: str, receipt: Receipt, expect: str | None, timeout: float
     ) -> tuple[Any, Failure | None]:
         scrub = self._credentials.scrub
         started = monotonic()
@@ -126,5 +126,5 @@ class Service:
         outcome = (exchange.text, seconds, exchange.status, failure.message if failure else None)
         request = scrub(public_body(body))
         attempt = Attempt(key, self._address, request, *outcome, *token_counts(payload))
-        self._gateway.record(attempt, trace, self._price)
+        self._gateway.record(attempt, receipt, self._price)
         return payload, failure

@@ -14,7 +14,7 @@ _OUTCOMES = {"a": "better", "b": "worse", "tie": "level", None: "error"}
 
 
 @dataclass(frozen=True)
-class Move:
+class AnswerChange:
     base: Case
     new: Case
     outcome: str
@@ -27,23 +27,23 @@ class Move:
         return (self.outcome == "better") - (self.outcome == "worse")
 
 
-def find_move(base: Case, new: Case, skip_above: float | None = None) -> Move:
+def find_change(base: Case, new: Case, skip_above: float | None = None) -> AnswerChange:
     """Classify an answer's change. `skip_above` is opt-in, since one word can reverse a fact."""
     if base.output is None or new.output is None:
-        return Move(base, new, "error")
+        return AnswerChange(base, new, "error")
     same_steps = (base.steps or ()) == (new.steps or ())
     if same_steps and base.output.strip() == new.output.strip():
-        return Move(base, new, "identical", 1)
+        return AnswerChange(base, new, "identical", 1)
     try:
         overlap = rouge_l(new.output, base.output)
     except JudgeError:
-        return Move(base, new, "moved")
+        return AnswerChange(base, new, "moved")
     skipped = same_steps and skip_above is not None and overlap > skip_above
-    return Move(base, new, "skipped" if skipped else "moved", overlap)
+    return AnswerChange(base, new, "skipped" if skipped else "moved", overlap)
 
 
-def judge_moves(judge: Engine, moves: Iterable[Move]) -> Iterator[Move]:
-    def settle(move: Move) -> Move:
+def judge_changes(judge: Engine, moves: Iterable[AnswerChange]) -> Iterator[AnswerChange]:
+    def settle(move: AnswerChange) -> AnswerChange:
         if move.outcome != "moved":
             return move
         comparison = judge.pairwise.compare(move.new, move.base)
@@ -52,7 +52,7 @@ def judge_moves(judge: Engine, moves: Iterable[Move]) -> Iterator[Move]:
     return judge.map(settle, moves)
 
 
-def asks(judge: Engine, moves: Iterable[Move]) -> Iterator[Ask]:
+def asks(judge: Engine, moves: Iterable[AnswerChange]) -> Iterator[Ask]:
     for move in moves:
         if move.outcome == "moved":
             yield from judge.pairwise.comparison_asks(move.new, move.base)

@@ -9,10 +9,10 @@ from typing import Any
 
 from judgepack.core.estimate import Estimate
 from judgepack.core.result import Usage
-from judgepack.regression.changes import Move
+from judgepack.regression.changes import AnswerChange
 from judgepack.regression.gaps import Gap, Kind, find_gaps
 from judgepack.regression.paired_runs import MatchedCase, Rules, Runs
-from judgepack.stats.paired import RISK, Change, mean_change
+from judgepack.stats.paired import RISK, CaseChange, mean_change
 
 MAX_MISSING = 0.05
 WHOLE = ("overall", "flips", "preference")
@@ -110,7 +110,7 @@ class Diff:
         return "better" if rose and not (fewer_pass or self.incomplete) else "undecided"
 
     @property
-    def moves(self) -> list[Move]:
+    def moves(self) -> list[AnswerChange]:
         return [pair.move for pair in self.runs.pairs if pair.move]
 
     @property
@@ -201,5 +201,7 @@ def _measures(pair: MatchedCase) -> Iterator[tuple[str, str, float, float]]:
 def _shift(kind: str, name: str, members: list[Member], risk: float) -> Shift:
     weights = [pair.weight for pair, *_ in members]
     base, new = (fmean([scores[side] for _, *scores in members], weights) for side in (0, 1))
-    changes = (Change(after - before, pair.cluster, pair.weight) for pair, before, after in members)
+    changes = (
+        CaseChange(after - before, pair.cluster, pair.weight) for pair, before, after in members
+    )
     return Shift(kind, name, base, new, mean_change(changes, risk))

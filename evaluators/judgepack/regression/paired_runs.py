@@ -17,7 +17,7 @@ from judgepack.files.shapes import strata
 from judgepack.files.shapes.weights import weight_of
 from judgepack.files.source import Source
 from judgepack.files.values import quoted
-from judgepack.regression.changes import Move
+from judgepack.regression.changes import AnswerChange
 from judgepack.regression.comparable import Difference, differences, require_comparable
 from judgepack.regression.critical import CriticalFailure, critical_failures
 from judgepack.regression.pairing import Pairing, pair_up, require_same_tests
@@ -41,7 +41,7 @@ class MatchedCase:
     cluster: str
     weight: float
     strata: list[str] = field(default_factory=list)
-    move: Move | None = None
+    move: AnswerChange | None = None
 
     @cached_property
     def unlike(self) -> tuple[Difference, ...]:

@@ -35,8 +35,8 @@ _LEFT_OUT = {
 
 
 def describe(calibration: ScoreCalibration) -> Report:
-    dimensions, ledger = calibration.dimensions, calibration.ledger
-    against = ledger.terms.against
+    dimensions, score_table = calibration.dimensions, calibration.score_table
+    against = score_table.terms.against
     rows = {name: each.estimates for name, each in dimensions.items()}
     return Report(
         "Calibration",
@@ -95,7 +95,7 @@ def describe(calibration: ScoreCalibration) -> Report:
             errors_block(calibration.errors),
         ],
         [
-            *ledger.notes,
+            *score_table.notes,
             *footer(against, calibration.left_out, "case", calibration.usage),
             *calibration.signatures[-1:],
         ],
@@ -174,7 +174,7 @@ def _thresholds(dimensions: Mapping[str, Agreement]) -> Table:
 
 
 def _disagreements(calibration: ScoreCalibration) -> Iterator[tuple[str, dict[str, str]]]:
-    ledger, gaps = calibration.ledger, []
+    score_table, gaps = calibration.score_table, []
     for name, each in calibration.dimensions.items():
         table, scale = each.table, each.series.scale
         if name == WHOLE or not (scale or all(map(varies, table.T))):
@@ -189,7 +189,7 @@ def _disagreements(calibration: ScoreCalibration) -> Iterator[tuple[str, dict[st
             (-apart[at], rows[at], name, table[at].tolist()) for at in worst if apart[at] > 1e-9
         ]
     for _, row, name, (judge, theirs) in sorted(gaps)[:MOST_EXCERPTS]:
-        case = ledger.cases[row]
-        mark = ledger.results[row].marks.get(name) if ledger.results else None
-        heading = f"{case.id}, {name}: judge {judge:.3g}, {ledger.terms.against} {theirs:.3g}"
+        case = score_table.cases[row]
+        mark = score_table.results[row].marks.get(name) if score_table.results else None
+        heading = f"{case.id}, {name}: judge {judge:.3g}, {score_table.terms.against} {theirs:.3g}"
         yield heading, case_texts(case) | ({"judge's reason": mark.reason} if mark else {})

@@ -28,10 +28,10 @@ def conclude(calibration: ScoreCalibration) -> tuple[str, Tone]:
     def on(names: Sequence[str]) -> str:
         return "throughout" if len(names) == len(ranks) > 1 else f"on {some(names)}"
 
-    ledger, leaning = calibration.ledger, _leaning(calibration)
+    score_table, leaning = calibration.score_table, _leaning(calibration)
     text = (
         f"Over {count(int(calibration.used.sum()), 'case')}, rank agreement between "
-        f"{ledger.judge} and {ledger.terms.against} is "
+        f"{score_table.judge} and {score_table.terms.against} is "
         f"{'; '.join(f'{kind} {on(names)}' for kind, names in kinds.items())}."
     )
     text += "".join(f" The judge is too {way} {on(names)}." for way, names in leaning.items())
@@ -76,7 +76,7 @@ def _leaning(calibration: ScoreCalibration) -> dict[str, list[str]]:
 def advise(calibration: ScoreCalibration) -> Iterator[str]:
     found: dict[str, list[str]] = {}
     for name, each in calibration.dimensions.items():
-        for finding in _findings(each, calibration.ledger.terms.against):
+        for finding in _findings(each, calibration.score_table.terms.against):
             found.setdefault(finding, []).append(name)
     yield from (f"{some(names)}: {finding}" for finding, names in found.items())
     for name in calibration.dimensions:
@@ -85,7 +85,7 @@ def advise(calibration: ScoreCalibration) -> Iterator[str]:
 
 def _better_bar(calibration: ScoreCalibration, name: str) -> Iterator[str]:
     """Advice on a better `min` or threshold, with the option that keeps people's bar fixed."""
-    terms, each = calibration.ledger.terms, calibration.dimensions[name]
+    terms, each = calibration.score_table.terms, calibration.dimensions[name]
     found, scale, bars = each.threshold, each.series.scale, each.series.bars
     if not (found and bars and found.held_out_kappa.above(max(0, found.current_kappa.value or 0))):
         return

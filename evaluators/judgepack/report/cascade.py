@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from judgepack.calibration.cascade import Fitness
+from judgepack.calibration.cascade import CascadeCalibration
 from judgepack.report.blocks import Intervals, Report, Table, interval, spending
 
 
-def describe(fitness: Fitness, tolerance: float, saved: Path) -> Report:
+def describe(fitness: CascadeCalibration, tolerance: float, saved: Path) -> Report:
     band = fitness.band
     if fitness.fit:
         conclusion = (

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sized
 
 from judgepack.core.options import option
 from judgepack.files.runs import CaseRun
-from judgepack.regression.changes import Move
+from judgepack.regression.changes import AnswerChange
 from judgepack.regression.critical import CriticalFailure
 from judgepack.regression.diff import Diff, Shift
 from judgepack.regression.paired_runs import MatchedCase
@@ -226,7 +226,7 @@ def _reason(answer: CaseRun, name: str) -> str:
     return answer.result.reason if answer.result else " ".join(failed) or "No assert failed."
 
 
-def _move(move: Move) -> Excerpt:
+def _move(move: AnswerChange) -> Excerpt:
     assert move.comparison
     return f"{move.new.id}: overlap {number(move.overlap)}", {
         **request_texts(move.new),

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from judgepack.consistency.leaderboard import FEW_COMPARISONS, Gap, Ranking
+from judgepack.consistency.leaderboard import FEW_COMPARISONS, Lead, Ranking
 from judgepack.judge.plan import Plan
 from judgepack.report.blocks import (
     Intervals,
@@ -100,7 +100,7 @@ def _conclusion(ranking: Ranking) -> str:
     )
 
 
-def _outlook(gap: Gap) -> str:
+def _outlook(gap: Lead) -> str:
     if gap.more_items is None:
         return "they are too close to say how many more items it would take"
     about = round(gap.more_items, 2 - len(str(gap.more_items)))

@@ -8,7 +8,7 @@ import numpy as np
 from judgepack.core.case import Case
 from judgepack.core.errors import InputError, suggest
 from judgepack.core.options import option
-from judgepack.files.cases import Record
+from judgepack.files.cases import CaseRecord
 from judgepack.files.shapes import strata
 from judgepack.files.shapes.weights import EDGE
 from judgepack.files.source import Source
@@ -20,7 +20,7 @@ from judgepack.stats.games import Ints
 _LONG, _UNANSWERED = 1, 2
 
 
-class Census:
+class LogCounter:
     """Counts a log's requests. A "place" indexes the `kept` cases, then the log's requests."""
 
     def __init__(
@@ -45,7 +45,7 @@ class Census:
         self._keys, self._strata, self._edges = array("Q"), array("h"), array("h")
         self._lengths, self._records = array("i"), array("I")
 
-    def count(self, logs: Source, records: Iterable[Record]) -> None:
+    def count(self, logs: Source, records: Iterable[CaseRecord]) -> None:
         for case in self._kept:
             self._add(case, logs, None)
         first = None

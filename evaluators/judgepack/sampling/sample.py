@@ -12,7 +12,7 @@ import numpy as np
 from judgepack.core.case import Case
 from judgepack.core.options import option
 from judgepack.core.redaction import RedactionSettings
-from judgepack.files.cases import CaseFile, Record, is_promptfoo_result, read_placed
+from judgepack.files.cases import CaseFile, CaseRecord, is_promptfoo_result, read_rows_and_cases
 from judgepack.files.shapes import strata
 from judgepack.files.shapes.weights import (
     EDGE,
@@ -25,7 +25,7 @@ from judgepack.files.source import Source
 from judgepack.files.values import to_name
 from judgepack.redaction import Placeholders, Redactor
 from judgepack.sampling import host_sets
-from judgepack.sampling.counting import Census
+from judgepack.sampling.counting import LogCounter
 from judgepack.sampling.draw import draw
 from judgepack.sampling.duplicates import Duplicates, fingerprint, request_text
 from judgepack.stats.paired import detectable_drop, effective_size
@@ -112,13 +112,13 @@ def sample_logs(
     design: Design,
     existing: Source | None = None,
     out: Path | None = None,
-    progress: Callable[[Iterable[Record]], Iterable[Record]] = iter,
+    progress: Callable[[Iterable[CaseRecord]], Iterable[CaseRecord]] = iter,
 ) -> Sample:
     """Draw a sample. Cases of an `existing` set stay, and get a new stratum and weights.
 
     `out` is where the rows will go. A file name that the host cannot read is refused at once.
     """
-    kept = list(read_placed(existing, need_output=False)) if existing else []
+    kept = list(read_rows_and_cases(existing, need_output=False)) if existing else []
     shape = host_sets.shape_of(kept[0][0].values) if kept else design.shape or "cases"
     if existing and design.shape not in (None, shape):
         raise existing.error(
@@ -131,27 +131,27 @@ def sample_logs(
     # promptfoo asks each question again, so its logged answers make no difference to the set.
     by_answer = shape != "promptfoo" and (not old or any(case.output is not None for case in old))
 
-    def count(by_answer: bool) -> tuple[Census, CaseFile]:
+    def count(by_answer: bool) -> tuple[LogCounter, CaseFile]:
         duplicates = Duplicates(old, redactor, by_answer=by_answer)
-        census = Census(design.by, design.edges, old, duplicates)
-        file = CaseFile(logs, census.skip_broken)
-        census.count(logs, progress(file.records()))
-        return census, file
+        counter = LogCounter(design.by, design.edges, old, duplicates)
+        file = CaseFile(logs, counter.skip_broken)
+        counter.count(logs, progress(file.records()))
+        return counter, file
 
-    census, file = count(by_answer)
-    if old and by_answer and not census.answered:
+    counter, file = count(by_answer)
+    if old and by_answer and not counter.answered:
         # In a log without answers, the kept cases can be found only by their requests.
-        census, file = count(by_answer=False)
-    pool, places, reasons = census.pool(design.seed)
+        counter, file = count(by_answer=False)
+    pool, places, reasons = counter.pool(design.seed)
     weights = draw(pool, design.size, design.floor, design.edge_share, design.seed)
 
     placeholders = Placeholders([row.values for row, _ in kept])
-    names = [_stratum_name(name, design.by, redactor, placeholders) for name in census.names]
+    names = [_stratum_name(name, design.by, redactor, placeholders) for name in counter.names]
     distinct = np.bincount(pool.strata[pool.counts > 0], minlength=len(names)).tolist()
-    groups = [Stratum(*each) for each in zip(names, census.traffic, distinct, strict=True)]
+    groups = [Stratum(*each) for each in zip(names, counter.traffic, distinct, strict=True)]
     others = [redactor.text(name, Placeholders()) for name in file.other_texts]
-    sample = Sample(design, groups, census.skipped, len(kept), census.answered, others)
-    sample.broken, sample.first_broken = census.broken, str(census.broken_at or "") or None
+    sample = Sample(design, groups, counter.skipped, len(kept), counter.answered, others)
+    sample.broken, sample.first_broken = counter.broken, str(counter.broken_at or "") or None
     entries = {int(places[entry]): entry for entry in weights}
 
     def note(place: int, case: Case) -> dict[str, Any]:
@@ -160,7 +160,7 @@ def sample_logs(
         stratum.cases += 1
         sample.weights.append(weights[entry].request)
         added = {STRATUM: stratum.name, WEIGHT: round(weights[entry].request, 4)}
-        if by_answer and census.answered:
+        if by_answer and counter.answered:
             added |= logged_metadata(case, weights[entry].answer, int(pool.counts[entry]))
         else:
             added |= no_logged_metadata(case)
@@ -173,7 +173,7 @@ def sample_logs(
         # The two answers of a pair are one row.
         saved[row.line] = host_sets.with_metadata(row.values, note(place, case))
     sample.rows += saved.values()
-    new = {census.origin(place): place for place in entries if place >= len(kept)}
+    new = {counter.origin(place): place for place in entries if place >= len(kept)}
     for place, logged in _fetch(logs, new):
         case = redactor.whole(logged, placeholders)
         # A hash of the text as it was logged would give away what was redacted.
@@ -182,7 +182,7 @@ def sample_logs(
         case = case.model_copy(update={"id": name, "metadata": metadata})
         written = host_sets.to_row(case, shape)
         # Write a null output: without the column, the row would be refused instead of counted.
-        is_missing = shape == "cases" and census.answered and case.output is None
+        is_missing = shape == "cases" and counter.answered and case.output is None
         sample.rows.append(written | {"output": None} if is_missing else written)
     sample.redacted = placeholders.counts
     return sample

@@ -46,7 +46,7 @@ def lowest_mean(records: Floats, risk: float) -> Floats:
 
 
 @dataclass(frozen=True)
-class Wagers:
+class SequentialUncertainty:
     """The anytime-valid counterpart of `clustered.Uncertainty`, for one game per pair and item."""
 
     strengths: Floats
@@ -54,7 +54,7 @@ class Wagers:
     """The record of the row's system against the column's."""
 
     @classmethod
-    def on(cls, games: Games, strengths: Floats) -> "Wagers":
+    def on(cls, games: Games, strengths: Floats) -> "SequentialUncertainty":
         won, tied, lost = (games.table(1.0 * (games.score == score)) for score in SCORES)
         return cls(strengths, np.stack([won + lost.T, tied + tied.T, lost + won.T], axis=-1))
 

@@ -13,7 +13,7 @@ _SLOPE_PRECISION = 1e-4
 
 
 @dataclass(frozen=True)
-class Design:
+class DesignMatrix:
     """The design matrix, with games that have the same odds pooled into one cell.
 
     The parameters are the systems' strengths and then a slope for each covariate in `edges`.
@@ -73,7 +73,7 @@ class Design:
 
 @dataclass(frozen=True)
 class Fit:
-    design: Design
+    design: DesignMatrix
     strengths: Floats
     """Natural logs, centred on zero."""
     slopes: Floats
@@ -98,15 +98,15 @@ def fit_strengths(games: Games) -> Fit:
     raise ArithmeticError("The Bradley-Terry fit did not converge.")
 
 
-def _design(games: Games) -> Design:
+def _design(games: Games) -> DesignMatrix:
     ties = _steadying_ties(games)
     if not games.edges:
         played, wins = games.played + ties, games.wins + ties / 2
         first, second = pair = np.nonzero(np.triu(played))
         no_edges = np.empty((0, len(first)))
-        return Design(games.systems, first, second, no_edges, played[pair], wins[pair])
+        return DesignMatrix(games.systems, first, second, no_edges, played[pair], wins[pair])
     first, second = pair = np.nonzero(np.triu(ties))
-    return Design(
+    return DesignMatrix(
         games.systems,
         np.append(games.first, first),
         np.append(games.second, second),

@@ -19,7 +19,7 @@ from judgepack.stats.intervals import Z
 RISK = 0.05
 
 
-class Change(NamedTuple):
+class CaseChange(NamedTuple):
     amount: float
     """From -1 to 1."""
     cluster: Hashable
@@ -27,7 +27,7 @@ class Change(NamedTuple):
     weight: float = 1
 
 
-def mean_change(changes: Iterable[Change], risk: float = RISK) -> Estimate:
+def mean_change(changes: Iterable[CaseChange], risk: float = RISK) -> Estimate:
     """The weighted mean change, with an interval that has half the `risk` in each tail."""
     totals: dict[Hashable, float] = defaultdict(float)
     weights: dict[Hashable, float] = defaultdict(float)
