@@ -98,6 +98,8 @@ def flatten(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, 
 
 def to_plain(value: Any) -> Any:
     """The value as strict JSON can hold it. NaN, and pandas' NA and NaT, are null."""
+    if type(value) is str:
+        return as_text(value)
     if isinstance(value, Mapping):
         return {as_text(str(key)): to_plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
