@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pytest
 
-from judgepack import Case, InputError, read_cases, score
+from judgepack import Case, InputError, Judge, read_cases, score
 
 ROWS = [
     {
@@ -50,7 +50,7 @@ def test_a_frame_from_a_csv_gives_that_csvs_cases(frames, write):
 def test_a_blank_cell_is_missing_and_never_judged_as_text(pandas, server, blank):
     rows = [{"input": "q", "output": "a", "reference": blank}, {"input": "r", "output": blank}]
     run = score(pandas.DataFrame(rows))
-    assert [row["status"] for row in run.rows()] == ["pass", "error"]
+    assert [row["status"] for row in run.rows()] == ["pass", "fail" if blank == "  " else "error"]
     [request] = server.requests
     assert request.section("reference") is None
 
@@ -91,6 +91,43 @@ def test_a_case_is_not_read_a_second_time():
 def test_a_column_can_be_named():
     [case] = read_cases([{"input": "q", "bot": "a"}], columns={"output": "bot"})
     assert case.output == "a"
+
+
+@pytest.mark.parametrize("field", ["output", "answer", "Actual Output", "回答"])
+def test_a_field_may_be_named_as_a_file_would_name_it(field):
+    rows = [{"input": "q", "output": "old", "v2": "new", "docs": "d"}]
+    [case] = read_cases(rows, columns={field: "v2", "retrieval_context": "docs"})
+    assert (case.output, case.context) == ("new", ("d",))
+
+
+def test_a_named_column_is_looked_for_in_cases_too():
+    with pytest.raises(InputError, match="no 'v2' column"):
+        read_cases([Case(input="q", output="a")], columns={"output": "v2"})
+
+
+def test_an_empty_list_in_a_cell_says_that_nothing_was_called(frames):
+    [case] = read_cases(frames.DataFrame([{"input": "q", "output": "a", "expected_tools": []}]))
+    assert case.expected_tools == ()
+
+
+def test_a_case_takes_the_values_of_a_frame(frames, pandas):
+    case = Case(input="q", output=pandas.NA, context=frames.Series(["a", "b"]))
+    assert (case.output, case.context) == (None, ("a", "b"))
+
+
+@pytest.mark.parametrize("output", [b"bytes", TimeoutError("late"), iter(["A", "stream"])])
+def test_an_object_in_place_of_the_answer_is_refused(output):
+    with pytest.raises(InputError, match=r"row 1: .* where a text is needed"):
+        read_cases([{"input": "q", "output": output}])
+    [case] = read_cases([{"input": "q", "output": "a", "error": output}])
+    assert "error" in case.metadata
+
+
+def test_a_judge_takes_rows_too(frames, server):
+    judge, bad = Judge.from_config(), {"question": "q", "answer": "all=1"}
+    assert judge.score(bad).status == "fail"
+    assert [each.status for each in judge.score_many(frames.DataFrame([bad]))] == ["fail"]
+    assert judge.compare(bad, {"question": "q", "answer": "all=5"}).winner == "b"
 
 
 LOOP = {"input": "q"}

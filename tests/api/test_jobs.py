@@ -101,6 +101,25 @@ def test_a_review_is_labelled_in_memory(server):
     assert "calibrate(labels, run=run)" in str(found)
 
 
+def test_labels_that_are_all_1_are_not_taken_for_passes(server):
+    run = run_of("all=5")
+    sheet = judgepack.review(run, 6).rows()
+    with pytest.raises(InputError, match="may be a pass or the worst score"):
+        judgepack.calibrate([row | {"human": 1} for row in sheet], run=run)
+    assert judgepack.calibrate([row | {"human": "pass"} for row in sheet], run=run)
+
+
+def test_edge_cases_are_marked_by_values_of_any_type():
+    logs = [{"input": f"Q{n}", "output": "A", "down": n == 0, "csat": n / 1} for n in range(40)]
+    drawn = judgepack.sample(logs, 30, edge={"down": True, "csat": [1, 2.0]})
+    assert drawn.to_json()["edge_cases"] == {"down=true": 1, "csat=1": 1, "csat=2": 1}
+
+
+def test_a_run_that_kept_no_results_says_so(server):
+    with pytest.raises(InputError, match="kept no results"):
+        judgepack.score(ROWS, keep_results=False).rows()
+
+
 def test_a_batch_goes_out_and_comes_back(server, write):
     [file] = judgepack.prepare_batch(ROWS[:2], "batch.jsonl").rows()
     assert (file["requests"], server.requests) == (2, [])

@@ -11,6 +11,7 @@ from judgepack.core.errors import InputError, suggest
 from judgepack.core.options import option
 from judgepack.core.redaction import RedactionSettings
 from judgepack.files.shapes.strata import FORM
+from judgepack.files.values import to_name
 from judgepack.report.sample import describe
 from judgepack.sampling.host_sets import Shape
 from judgepack.sampling.sample import Design, Sample, sample_logs
@@ -31,7 +32,7 @@ def sample(
     by: str | Iterable[str] = FORM,
     min_per_stratum: int = 20,
     edge_share: float = 0.1,
-    edge: Mapping[str, str | Iterable[str]] | None = None,
+    edge: Mapping[str, object] | None = None,
     format: Shape | None = None,
     existing: Data | None = None,
     redact: bool = True,
@@ -69,7 +70,11 @@ def sample(
         listed(by),
         min_per_stratum,
         edge_share,
-        [(name, value) for name, values in (edge or {}).items() for value in listed(values)],
+        [
+            (name, to_name(value) or "")
+            for name, values in (edge or {}).items()
+            for value in (values if isinstance(values, list | tuple | set) else [values])
+        ],
         seed,
         Document("The options").validate(RedactionSettings, redaction) if redact else None,
         format,

@@ -92,13 +92,18 @@ def score(
         else:
             deque(scored(), maxlen=0)
 
+    def rows() -> Iterator[dict[str, Any]]:
+        if not keep_results:
+            raise InputError("This run kept no results. Read them from the file that it wrote.")
+        return (result.to_row(case) for case, result in results)
+
     rate = summary.in_traffic.get("pass_rate", summary.overall.pass_rate)
     too_few = rate.value is not None and round(rate.value, 10) < min_pass_rate
     outcome = ScoreOutcome(
         summary,
         describe(summary),
         summary.to_json(),
-        lambda: (result.to_row(case) for case, result in results),
+        rows,
         status_of(errors=summary.statuses["error"], failed=too_few),
         results=results,
         pass_rate=rate,

@@ -14,7 +14,7 @@ from judgepack.core.rubric import Example, Rubric
 from judgepack.core.text import digest, fold
 from judgepack.files.cases import read_rows_and_cases
 from judgepack.files.formats.rows import Row
-from judgepack.files.shapes.ratings import WORDS
+from judgepack.files.shapes.ratings import WORDS, has_word_label
 from judgepack.files.source import Source
 from judgepack.redaction import stands_for
 from judgepack.stats.games import Ints
@@ -32,11 +32,18 @@ Judged = tuple[Case, Result]
 
 def read_labels(file: Source, rubric: Rubric | None, *, need_output: bool = False) -> list[Case]:
     """Read labelled cases. A review's sheet must keep its PICK column and the rubric's scale."""
-    cases = []
+    cases, has_words = [], False
     for row, case in read_rows_and_cases(file, need_output=need_output):
+        has_words = has_words or (bool(case.human) and has_word_label(row.values))
         if case.human and {fold(PICK), fold(NOTE), fold(GUIDE)} & set(map(fold, row.values)):
             _check_reviewed(row, case, rubric)
         cases.append(case)
+    overall = {score for case in cases for score in ratings(case).get(OVERALL, ())}
+    if overall == {1} and rubric and rubric.scale.low == 1 and not has_words:
+        raise file.error(
+            "every label for the whole answer is 1, which may be a pass or the worst score. "
+            "Write pass or fail in their place."
+        )
     return cases
 
 

@@ -20,7 +20,7 @@ from judgepack.core.chat import (
 from judgepack.core.errors import JudgeError
 from judgepack.core.media import Media
 from judgepack.core.message import Message, from_numbered, numbered, transcript
-from judgepack.core.text import fold
+from judgepack.core.text import NOT_TEXT, fold, from_library
 
 SHOWN = ("input", "tools", "context", "reference", "expected_tools", "steps", "output")
 """What a judge or a reviewer is shown of a case, in this order. `input` stands for `messages`."""
@@ -265,6 +265,8 @@ def squeezed(text: str) -> str:
 def _text(value: Any, media: Media) -> str | None:
     if isinstance(value, str):
         return media.text(value)
+    if isinstance(value, NOT_TEXT):
+        raise ValueError(f"got {type(value).__name__} where a text is needed. Give the text.")
     missing = value is None or (isinstance(value, float) and math.isnan(value))
     return None if missing else read_text(value, media)
 
@@ -283,7 +285,7 @@ def _passage(part: Any, media: Media) -> str | None:
 
 
 def _normalised(given: Mapping[str, Any]) -> dict[str, Any]:
-    fields = dict(given)
+    fields = {name: from_library(value) for name, value in given.items()}
     images = fields.get("images") or {}
     media = Media(images if isinstance(images, Mapping) else {})
     for name in fields.keys() & {"steps", "expected_tools"}:

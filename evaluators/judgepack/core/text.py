@@ -4,11 +4,14 @@ import hashlib
 import json
 import re
 import unicodedata
+from collections.abc import AsyncIterator, Awaitable, Iterator
 from typing import Any
 
 _HAN = re.compile("[\u4e00-\u9fff]")
 # C0 and C1 controls other than tab and newline, and the marks that reorder a line.
 CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+NOT_TEXT = (bytes, BaseException, Awaitable, Iterator, AsyncIterator)
+"""What a program holds in place of an answer by mistake. Its repr must never be graded."""
 
 
 def as_text(value: Any) -> str:
@@ -17,6 +20,16 @@ def as_text(value: Any) -> str:
         # A cut-off answer can end in half an emoji, which cannot be encoded as UTF-8.
         return value if value.isascii() else value.encode(errors="replace").decode()
     return as_text(json.dumps(value, ensure_ascii=False, default=str))
+
+
+def from_library(value: Any) -> Any:
+    """A NumPy, pandas or polars value as Python's own. Any other value stays as it is."""
+    if type(value) is str:
+        return value
+    if type(value).__name__ in ("NAType", "NaTType"):
+        return None
+    convert = getattr(value, "tolist", None) or getattr(value, "to_list", None)
+    return convert() if callable(convert) else value
 
 
 def from_json(value: Any) -> Any:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
@@ -12,6 +13,8 @@ from judgepack.core.options import column_option, option
 from judgepack.core.text import as_text, digest
 from judgepack.files.formats.records import OnBroken
 from judgepack.files.formats.rows import Row, read_rows
+from judgepack.files.names import CASE
+from judgepack.files.shapes.columns import by_field
 from judgepack.files.shapes.grouping import grouped
 from judgepack.files.shapes.promptfoo.results import cases_from_results
 from judgepack.files.shapes.reader import CaseReader
@@ -32,6 +35,7 @@ class CaseFile:
     """Reads a file's cases for every command, and leaves their ids as the file has them."""
 
     def __init__(self, source: Source, on_broken: OnBroken | None = None) -> None:
+        source = replace(source, columns=by_field(source.columns, CASE))
         self._source, self._on_broken = source, on_broken
         self._reader = CaseReader(source)
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
-from judgepack.core.text import as_text, from_json, printable, shorten
+from judgepack.core.text import as_text, from_json, from_library, printable, shorten
 
 _NOTHING = {"", "-", "—", "na", "n/a", "#n/a", "nan", "null", "none", "无"}
 # Not compiled here: every promptfoo assert imports this module, and reads no number.
@@ -96,20 +96,16 @@ def flatten(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, 
             yield f"{prefix}{name}", value
 
 
-def to_plain(value: Any) -> Any:
-    """The value as strict JSON can hold it. NaN, and pandas' NA and NaT, are null."""
-    if type(value) is str:
+def to_plain(value: Any, keep: tuple[type, ...] = ()) -> Any:
+    """The value as strict JSON can hold it, but for objects of the types to `keep`."""
+    if isinstance(value := from_library(value), str):
         return as_text(value)
     if isinstance(value, Mapping):
-        return {as_text(str(key)): to_plain(item) for key, item in value.items()}
+        return {as_text(str(key)): to_plain(item, keep) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [to_plain(item) for item in value]
+        return [to_plain(item, keep) for item in value]
     if isinstance(value, float):
         return float(value) if math.isfinite(value) else None
-    if hasattr(value, "tolist"):
-        return to_plain(value.tolist())
     if hasattr(value, "model_dump"):
-        return to_plain(value.model_dump())
-    if type(value).__name__ in ("NAType", "NaTType"):
-        return None
-    return value if value is None or isinstance(value, int) else as_text(str(value))
+        return to_plain(value.model_dump(), keep)
+    return value if value is None or isinstance(value, (int, *keep)) else as_text(str(value))

@@ -6,18 +6,18 @@ from typing import Any
 
 from judgepack.core.case import Case
 from judgepack.core.chat import is_chat
+from judgepack.core.text import NOT_TEXT
 from judgepack.files.formats.records import unwrap
 from judgepack.files.source import MAX_DEPTH, Source
-from judgepack.files.values import is_blank, to_plain
+from judgepack.files.values import to_plain
 
 
 def holding(source: Source, data: object) -> Source:
     """A source that has `data` in place of a file. Its path is only a name for messages."""
     if cells := _cells(data, source):
         names, rows = cells
-        plain = (_plain(dict(zip(names, row, strict=True)), source) for row in rows)
-        filled = [{k: None if is_blank(v) else v for k, v in row.items()} for row in plain]
-        return replace(source, rows=filled, is_table=True)
+        plain = [_plain(dict(zip(names, row, strict=True)), source) for row in rows]
+        return replace(source, rows=plain, is_table=True)
     if isinstance(data, Mapping):
         return replace(source, rows=unwrap(_plain(data, source), source))
     if isinstance(data, Case):
@@ -52,6 +52,6 @@ def _plain(row: Any, source: Source) -> Any:
     if isinstance(row, Case):
         return row
     try:
-        return to_plain(row._asdict() if hasattr(row, "_asdict") else row)
+        return to_plain(row._asdict() if hasattr(row, "_asdict") else row, keep=NOT_TEXT)
     except RecursionError:
         raise source.error(f"nested deeper than the limit of {MAX_DEPTH} levels.") from None

@@ -18,6 +18,16 @@ Layout = tuple[list[str], dict[str, list[str]], list[str]]
 _ABSENT = object()
 
 
+def by_field(columns: Mapping[str, str], aliases: Aliases) -> dict[str, str]:
+    """The user's mapping under our names, since it may call the output `answer` as files do."""
+
+    def field_of(name: str) -> str:
+        known = (field for field, names in aliases.items() if matching([name], names))
+        return name if name in aliases else next(known, name)
+
+    return {field_of(name): column for name, column in columns.items()}
+
+
 class Columns:
     """Renames columns by the user's mapping, then by the usual names. Others stay unchanged."""
 
@@ -25,7 +35,8 @@ class Columns:
         self, source: Source, aliases: Aliases, fits: Mapping[str, Callable[[Any], bool]] = {}
     ) -> None:
         """`fits` tests whether a value suits a field: `steps: 5` is not a list of tool calls."""
-        for field in source.columns.keys() - aliases.keys():
+        mapped = by_field(source.columns, aliases)
+        for field in mapped.keys() - aliases.keys():
             if close := difflib.get_close_matches(field.lower(), aliases, n=1, cutoff=0.75):
                 raise source.error(
                     f"{option('columns')}: no field {quoted(field)}. Did you mean '{close[0]}'?"
@@ -34,10 +45,10 @@ class Columns:
         """Each column that was read, with its field."""
         self._beside: dict[str, str] = {}
         """Each possible answer column that lost to a more specific one, and that one's name."""
-        self._mapped = source.columns
+        self._mapped = mapped
         self._aliases = aliases
         self._fits = fits
-        self._unseen = dict(source.columns)
+        self._unseen = dict(mapped)
         self._first: Row | None = None
         self._layout = lru_cache(maxsize=1024)(self._work_out_layout)
 

@@ -61,6 +61,16 @@ def take_scores(values: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]
     return human, judge
 
 
+def has_word_label(values: dict[str, Any]) -> bool:
+    """Whether a person's label in this row is a word such as `pass`, and not a number."""
+    return any(
+        str(part).strip().lower() in WORDS
+        for name, value in flatten(values)
+        if (column := _column(name)) and column.judge is None
+        for part in (value if isinstance(value, list) else re.split("[;；|]", str(value)))
+    )
+
+
 def _numbers(name: str, value: Any, column: _Column) -> list[float] | None:
     """The cell's scores, or None if it holds something else, such as a judge's name."""
     parts = re.split("[;；|]", value) if isinstance(value, str) else value

@@ -65,7 +65,7 @@ class CaseReader:
 
     def cases(self, row: Row) -> list[Case]:
         """One case, or two for a pair of answers. `output` is unset where no column gives it."""
-        if row.case:
+        if row.case and not self._source.columns:
             return [row.case]
         try:
             if "runDuration" in row.values or "metricsData" in row.values:
