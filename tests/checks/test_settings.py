@@ -6,6 +6,7 @@ import pytest
 from judgepack import Case, Judge
 from judgepack.core.config import Config
 from judgepack.core.errors import InputError
+from judgepack.judge.judge import engine_of
 
 
 @pytest.mark.parametrize(
@@ -52,7 +53,7 @@ def test_a_mistake_is_named_with_its_line(write, check, line, words):
     ],
 )
 def test_a_check_gates_or_counts(judge_of, kind, settings, gate, weight):
-    check = judge_of(kind, **settings).rubric.checks[kind]
+    check = engine_of(judge_of(kind, **settings)).rubric.checks[kind]
     assert (check.min, check.weight) == (gate, weight)
 
 
@@ -66,7 +67,8 @@ def test_checks_survive_extension_and_a_new_gate_stops_counting(write):
 
 
 def test_a_setting_changes_the_signature(judge_of):
-    assert judge_of("regex", pattern="a").rubric.hash != judge_of("regex", pattern="b").rubric.hash
+    first, second = (engine_of(judge_of("regex", pattern=each)).rubric for each in "ab")
+    assert first.hash != second.hash
 
 
 def test_a_failed_gate_spares_the_judge_and_the_costly_checks(server):
