@@ -13,7 +13,7 @@ from endpoint import simulated
 from workload import CRITERIA, cases
 
 import deepeval_metrics as metrics
-from judgepack import Judge
+from judgepack import Judge, score
 from judgepack.files.cases import read_cases
 from judgepack.files.writing import write_rows
 
@@ -64,6 +64,9 @@ def works(size):
         yield name, partial(command, line)
     os.environ["JUDGEPACK_STORE"] = "python.sqlite"
     yield "score_many", lambda: list(Judge.from_config().score_many(read_cases("cases.jsonl")))
+
+    os.environ["JUDGEPACK_STORE"] = "rows.sqlite"
+    yield "score in Python, on dicts", partial(score, list(labelled(size)))
 
     rows = list(cases(size // 10))
     single = [LLMTestCase(input=row["input"], actual_output=row["output"]) for row in rows]
