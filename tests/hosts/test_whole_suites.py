@@ -6,8 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from deepeval.test_case import ConversationalTestCase, LLMTestCase, ToolCall, Turn
-from deepeval.test_case.llm_test_case import RetrievedContextData
+from deepeval.test_case import ConversationalTestCase, LLMTestCase, ToolCall, Turn, llm_test_case
 
 from deepeval_metrics import ConversationalRubricMetric, RubricMetric
 from judgepack.files.cases import read_cases
@@ -311,8 +310,11 @@ def test_a_shim_from_an_earlier_release_says_how_to_renew_it(server, evaluate):
     assert ("run `judgepack init`" in row["error"], server.requests) == (True, [])
 
 
+@pytest.mark.skipif(
+    not hasattr(llm_test_case, "RetrievedContextData"), reason="this DeepEval has no sources"
+)
 def test_deepevals_sources_role_and_expected_tools_are_shown(server):
-    source = RetrievedContextData(context="Six o'clock.", source="hours.md")
+    source = llm_test_case.RetrievedContextData(context="Six o'clock.", source="hours.md")
     single = {"retrieval_context": [source], "tools_called": [], "expected_tools": []}
     needs = {"dimensions": {"calls": {"description": "Right.", "needs": "tools_called"}}}
     assert RubricMetric(needs).measure(LLMTestCase(input="Q", actual_output="A", **single)) == 1
