@@ -8,6 +8,7 @@ from judgepack.api.job import (
     Job,
     Options,
     listed,
+    read_lineup,
     recorded_mode,
     refuse,
     refuse_for_cases,
@@ -18,7 +19,6 @@ from judgepack.api.progress import progress
 from judgepack.consistency.audit.findings import Audit, Finding
 from judgepack.consistency.audit.gate import Limit
 from judgepack.consistency.audit.verdicts import audit_verdicts
-from judgepack.consistency.items import line_up
 from judgepack.files.cases import read_cases
 from judgepack.files.source import Source
 from judgepack.files.verdicts import read_verdicts
@@ -113,7 +113,5 @@ def audit(
 
 
 def _answers(source: Source) -> Answers:
-    cases = list(read_cases(source))
-    with source.named_in_errors():
-        items = line_up(cases).answers
+    items = read_lineup(source).answers
     return {item: [each[0] for each in given.values()] for item, given in items.items()}

@@ -11,17 +11,16 @@ from judgepack.api.job import (
     Options,
     Writing,
     listed,
+    read_lineup,
+    recorded_mode,
     refuse,
     refuse_for_cases,
 )
 from judgepack.api.outcome import DryRun, Outcome, status_of
 from judgepack.api.progress import progress
-from judgepack.consistency.items import Lineup, Pair, line_up
+from judgepack.consistency.items import Pair
 from judgepack.consistency.recorded import of_judge
 from judgepack.core.errors import InputError
-from judgepack.core.options import option
-from judgepack.files.cases import read_cases
-from judgepack.files.source import Source
 from judgepack.files.verdicts import read_verdicts
 from judgepack.judge.engine import all_wordings
 from judgepack.redaction import Redactor
@@ -60,11 +59,11 @@ def export_dpo(
     if verdicts is None:
         refuse_for_cases(judge=judge)
     else:
-        refuse(f"{option('verdicts')}, which asks no judge", dry_run=dry_run, rubric=job.rubric)
+        refuse(recorded_mode(None, verdicts), dry_run=dry_run, rubric=job.rubric)
     redactor, source = Redactor(job.config.redact), job.source(cases, "cases")
     recorded = None if verdicts is None else job.source(verdicts, "verdicts", mapped=False)
     job.check_outputs()
-    lineup, run = _line_up(source), None
+    lineup, run = read_lineup(source), None
     if recorded:
         rows = read_verdicts(recorded)
         with recorded.named_in_errors():
@@ -105,7 +104,7 @@ def export_views(
         raise InputError("Comparing answers needs a rubric with 'dimensions'. Add one.")
     job.check_outputs()
     asked = list(dict.fromkeys(listed(wordings) or all_wordings(config)))
-    pairs = list(_line_up(source).pairs())
+    pairs = list(read_lineup(source).pairs())
     usable = [pair for pair in pairs if export.askable(pair, config.rubric)]
     redactor = Redactor(config.redact)
     outcome = Outcome(
@@ -115,9 +114,3 @@ def export_views(
         lambda: (export.views_of(pair, config.rubric, asked, redactor) for pair in usable),
     )
     return job.finish(outcome)
-
-
-def _line_up(source: Source) -> Lineup:
-    cases = list(read_cases(source))
-    with source.named_in_errors():
-        return line_up(cases)

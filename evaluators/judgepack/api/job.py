@@ -1,6 +1,6 @@
 """What jobs do alike: take their options, open their inputs and write their files."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache, cached_property
@@ -8,8 +8,9 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, TypedDict, TypeVar
 
-from judgepack.api.outcome import Outcome
+from judgepack.api.outcome import Outcome, save_rows
 from judgepack.api.progress import tell
+from judgepack.consistency.items import Lineup, line_up
 from judgepack.core.case import Case
 from judgepack.core.config import Config
 from judgepack.core.errors import InputError
@@ -19,7 +20,7 @@ from judgepack.core.verdict import Verdict
 from judgepack.files.cases import read_cases as read_lazily
 from judgepack.files.formats.memory import holding
 from judgepack.files.source import Source
-from judgepack.files.writing import check_path, replacing, write_rows
+from judgepack.files.writing import check_path, replacing
 
 if TYPE_CHECKING:
     from judgepack.judge.engine import Engine
@@ -73,7 +74,7 @@ class Job:
         for name in options.keys() - known.__optional_keys__:
             raise TypeError(f"unexpected keyword argument '{name}'")
         self._options = options
-        self._inputs: list[Source | Path] = []
+        self.inputs: list[Path] = []
         self.rubric = options.get("rubric")
         self.out, self._html, self._markdown = (
             Path(path) if (path := options.get(name)) else None
@@ -89,7 +90,7 @@ class Job:
         rubric = Path(str(self.rubric)).absolute() if is_file else self.rubric
         within(1, 1024, concurrency=get("concurrency"))
         limits = {"concurrency": get("concurrency")} if get("concurrency") else {}
-        self._inputs += filter(None, [config.path, config.store])
+        self.inputs += filter(None, [config.path, config.store])
         return replace(
             config.chosen({"rubric": rubric}, option("rubric")),
             judge=config.judge.model_copy(update=limits),
@@ -111,17 +112,13 @@ class Job:
         source = Source(Path(name)) if as_written else source
         if not isinstance(data, str | PathLike):
             return holding(source, data)
-        self._inputs.append(Path(data))
+        self.inputs.append(Path(data))
         return replace(source, path=Path(data))
 
     def path(self, path: File) -> Path:
         """Another file that the job reads."""
-        self._inputs.append(Path(path))
+        self.inputs.append(Path(path))
         return Path(path)
-
-    @property
-    def inputs(self) -> Sequence[Source | Path]:
-        return self._inputs
 
     def check_outputs(self, also: File | None = None) -> None:
         """Refuse a bad path before any work. Call it once the inputs and the config are known."""
@@ -129,7 +126,7 @@ class Job:
         for place, path in enumerate(written):
             if path.resolve() in map(Path.resolve, written[:place]):
                 raise InputError(f"{path}: each output needs a file of its own.")
-            check_path(path, inputs=self._inputs, for_rows=path == self.out)
+            check_path(path, inputs=self.inputs, for_rows=path == self.out)
 
     @contextmanager
     def judging(self, config: Config | None = None) -> Iterator["Engine"]:
@@ -146,7 +143,7 @@ class Job:
     def finish(self, outcome: Finished, *, with_rows: bool = True) -> Finished:
         """Write the files that were asked for."""
         if self.out and with_rows:
-            write_rows(self.out, outcome)
+            save_rows(outcome, self.out)
         if self._markdown:
             with replacing(self._markdown) as draft:
                 draft.write_text(str(outcome), encoding="utf-8")
@@ -168,6 +165,13 @@ def read_cases(
     """The cases as every job reads them. `need_output=False` admits a set without answers."""
     source = Job({"columns": columns, "encoding": encoding}).source(cases, "cases")
     return list(read_lazily(source, need_output=need_output))
+
+
+def read_lineup(source: Source) -> Lineup:
+    """The systems' answers, item by item."""
+    cases = list(read_lazily(source))
+    with source.named_in_errors():
+        return line_up(cases)
 
 
 def refuse(mode: str, **given: object) -> None:

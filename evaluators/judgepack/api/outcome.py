@@ -1,10 +1,12 @@
 """What every job returns."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, Literal, Self, TypeVar
 
 from judgepack.files.values import to_plain
+from judgepack.files.writing import write_rows
 from judgepack.report.blocks import Report
 
 if TYPE_CHECKING:
@@ -60,6 +62,11 @@ class Outcome(Generic[Details]):
         from judgepack.report.page import render_for_notebook
 
         return render_for_notebook(self.report)
+
+
+def save_rows(outcome: Outcome[Any], path: Path, guide: Sequence[str] = ()) -> None:
+    """`write_rows` makes each row plain, so it gets them as the job made them."""
+    write_rows(path, outcome._rows(), guide=guide)
 
 
 Drifting = TypeVar("Drifting", bound=Outcome[Any])

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, Unpack
 
 from judgepack.api.job import Choosing, Data, File, Job, within
-from judgepack.api.outcome import Outcome
+from judgepack.api.outcome import Outcome, save_rows
 from judgepack.assertions import rubrics_of, shared_rubric
 from judgepack.calibration.examples import Disagreement, disagreements, write_examples
 from judgepack.calibration.labels import Judged, attach, is_targeted, read_labels, unmatched_labels
@@ -17,7 +17,6 @@ from judgepack.core.redaction import RedactionSettings
 from judgepack.core.rubric import Rubric
 from judgepack.core.signature import read_signature
 from judgepack.files.runs import read_run
-from judgepack.files.writing import write_rows
 from judgepack.redaction import Redactor
 from judgepack.report.review import describe_examples, describe_labels, describe_sheet, guide
 
@@ -84,7 +83,7 @@ def review(
         lambda: sheet_rows(blank, shown, first),
     )
     if job.out:
-        write_rows(job.out, outcome, guide=[told.title, *told.lines])
+        save_rows(outcome, job.out, guide=[told.title, *told.lines])
     return outcome
 
 

@@ -11,7 +11,7 @@ from judgepack.core.case import Case
 from judgepack.core.errors import NO_OUTPUT
 from judgepack.core.result import Mark, Result, combined
 from judgepack.core.rubric import Rubric
-from judgepack.files.cases import read_rows_and_cases
+from judgepack.files.cases import is_promptfoo_result, read_rows_and_cases
 from judgepack.files.formats.rows import Row
 from judgepack.files.shapes.deepeval import kept_by_metrics
 from judgepack.files.shapes.host_verdicts import HostVerdict, host_verdict, is_inverted, spans_of
@@ -105,7 +105,7 @@ def _read(source: Source, rubric: Rubric | None, whole: bool) -> Iterator[CaseRu
 
 def _results(row: Row, case: Case, rubric: Rubric | None, whole: bool) -> list[Result]:
     values = row.values
-    if "promptIdx" in values:
+    if is_promptfoo_result(row):
         if not (grading := values.get("gradingResult")):
             return [_promptfoo_error(str(values["error"]))] if values.get("error") else []
         return [

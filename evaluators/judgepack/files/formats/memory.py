@@ -7,8 +7,8 @@ from typing import Any
 from judgepack.core.case import Case
 from judgepack.core.chat import is_chat
 from judgepack.core.text import NOT_TEXT
-from judgepack.files.formats.records import unwrap
-from judgepack.files.source import MAX_DEPTH, Source
+from judgepack.files.formats.records import TOO_DEEP, unwrap
+from judgepack.files.source import Source
 from judgepack.files.values import to_plain
 
 
@@ -54,4 +54,4 @@ def _plain(row: Any, source: Source) -> Any:
     try:
         return to_plain(row._asdict() if hasattr(row, "_asdict") else row, keep=NOT_TEXT)
     except RecursionError:
-        raise source.error(f"nested deeper than the limit of {MAX_DEPTH} levels.") from None
+        raise source.error(TOO_DEEP) from None

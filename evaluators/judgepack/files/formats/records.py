@@ -25,7 +25,7 @@ _WRAPPERS = ("results", "testRunData", "tests", "goldens", "cases", "verdicts", 
 _BETWEEN_ITEMS = re.compile(r"[\s,]*")
 _UNDECODED = re.compile("[\udc80-\udcff]")
 _LINES_TO_TELL = 20
-_TOO_DEEP = f"nested deeper than the limit of {MAX_DEPTH} levels."
+TOO_DEEP = f"nested deeper than the limit of {MAX_DEPTH} levels."
 
 
 def read_json_lines(source: Source, on_broken: OnBroken | None = None) -> Iterator[Record]:
@@ -119,7 +119,7 @@ def _parse(text: str, source: Source, line: int) -> Any:
         return pydantic_core.from_json(text)
     except ValueError as error:
         if "recursion limit" in str(error):
-            raise source.error(_TOO_DEEP, line) from None
+            raise source.error(TOO_DEEP, line) from None
     # The slower parser accepts JavaScript's lone surrogates, and gives an error's position.
     try:
         return json.loads(text.removeprefix("\ufeff").rstrip())
@@ -130,7 +130,7 @@ def _parse(text: str, source: Source, line: int) -> Any:
             line + error.lineno - 1,
         ) from None
     except RecursionError:
-        raise source.error(_TOO_DEEP, line) from None
+        raise source.error(TOO_DEEP, line) from None
     except ValueError:
         raise source.error("holds a number of thousands of digits. Quote it.", line) from None
 
